@@ -1,0 +1,1 @@
+"""Numerics that the parts share: kernel ridge, splits and metrics."""
