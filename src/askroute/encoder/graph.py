@@ -1,0 +1,115 @@
+"""A transformer as an int8 ONNX graph, written with its operators already fused.
+
+The input, `embeddings`, is `[texts, tokens, width]` with no padding. The outputs are `layer1`, `layer2` and
+so on. Activations are scaled token by token, so a text's result does not depend on the rest of its batch.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+
+from askroute.arrays import Floats
+from askroute.encoder.quantise import quantise_matrix
+from askroute.encoder.transformer import Affine, Layer, Transformer
+
+_RUNTIME = "com.microsoft"
+_GELU_FLOOR = 0.17
+"""No activation goes below minus this."""
+_GELU_ZERO = 16
+"""The byte that stands for an activation of 0. It is low because nearly all of their range is positive."""
+
+
+class _Bytes(NamedTuple):
+    """Quantised activations: the names of the bytes, of each token's scale, and of the byte for 0."""
+
+    values: str
+    scales: str
+    zero: str
+
+
+class _Writer:
+    def __init__(self, transformer: Transformer) -> None:
+        self.transformer = transformer
+        self.nodes: list[NodeProto] = []
+        self.constants: list[TensorProto] = []
+        self.last_axis = self.constant([-1], np.int64)
+
+    def constant(self, value: Any, dtype: type = np.float32) -> str:
+        name = f"c{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+        return name
+
+    def node(self, operator: str, *inputs: str, output: str = "", **attributes: Any) -> str:
+        output = output or f"v{len(self.nodes)}"
+        self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
+        return output
+
+    def quantised(self, states: str, *, activated: bool = False) -> _Bytes:
+        zero = _GELU_ZERO if activated else 128
+        steps = 255 - zero
+        peak = self.node("ReduceMax", states if activated else self.node("Abs", states), self.last_axis)
+        least = _GELU_FLOOR * steps / zero if activated else 1e-6
+        scales = self.node("Mul", self.node("Max", peak, self.constant(least)), self.constant(1 / steps))
+        zero_point = self.constant(zero, np.uint8)
+        scaled = self.node("Div", states, scales)
+        return _Bytes(self.node("QuantizeLinear", scaled, self.constant(1), zero_point), scales, zero_point)
+
+    def product(self, states: _Bytes, weight: Floats) -> str:
+        integers, scales = quantise_matrix(weight)
+        matrix = self.constant(integers.T, np.int8)
+        inputs = states.values, matrix, states.scales, self.constant(scales), states.zero
+        return self.node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME)
+
+    def add_and_norm(self, update: str, bias: Floats, states: str, norm: Affine, output: str = "") -> str:
+        inputs = update, states, self.constant(norm.weight), self.constant(norm.bias), self.constant(bias)
+        epsilon = self.transformer.epsilon
+        return self.node("SkipLayerNormalization", *inputs, output=output, epsilon=epsilon, domain=_RUNTIME)
+
+    def embeddings(self) -> str:
+        norm, projection = self.transformer.embedding_norm, self.transformer.projection
+        inputs = "embeddings", self.constant(norm.weight), self.constant(norm.bias)
+        states = self.node("LayerNormalization", *inputs, epsilon=self.transformer.epsilon)
+        if projection is None:
+            return states
+        projected = self.node("MatMul", states, self.constant(projection.weight.T))
+        return self.node("Add", projected, self.constant(projection.bias))
+
+    def attention(self, states: str, layer: Layer) -> str:
+        source = self.quantised(states)
+        query, key, value = (
+            self.product(source, part.weight) for part in (layer.query, layer.key, layer.value)
+        )
+        # The softmax cancels the key's bias. The value's passes through it whole, so it joins the next bias.
+        query = self.node("Add", query, self.constant(layer.query.bias))
+        heads = self.transformer.heads
+        context = self.node("MultiHeadAttention", query, key, value, num_heads=heads, domain=_RUNTIME)
+        update = self.product(self.quantised(context), layer.mix.weight)
+        bias = layer.mix.bias + layer.mix.weight.astype(np.float64) @ layer.value.bias
+        return self.add_and_norm(update, bias, states, layer.attention_norm)
+
+    def feed_forward(self, states: str, layer: Layer, output: str) -> str:
+        wide = self.product(self.quantised(states), layer.expand.weight)
+        bias = self.constant(layer.expand.bias)
+        if self.transformer.activation == "relu":
+            wide = self.node("Relu", self.node("Add", wide, bias))
+        else:
+            exact = self.transformer.activation == "gelu"
+            wide = self.node("BiasGelu" if exact else "FastGelu", wide, bias, domain=_RUNTIME)
+        update = self.product(self.quantised(wide, activated=True), layer.contract.weight)
+        return self.add_and_norm(update, layer.contract.bias, states, layer.output_norm, output)
+
+
+def build_graph(transformer: Transformer) -> ModelProto:
+    writer = _Writer(transformer)
+    states = writer.embeddings()
+    outputs = []
+    for number, layer in enumerate(transformer.layers, start=1):
+        states = writer.feed_forward(writer.attention(states, layer), layer, f"layer{number}")
+        shape = ["texts", "tokens", len(layer.output_norm.bias)]
+        outputs.append(helper.make_tensor_value_info(states, TensorProto.FLOAT, shape))
+    shape = ["texts", "tokens", transformer.words.shape[1]]
+    inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, shape)]
+    graph = helper.make_graph(writer.nodes, "encoder", inputs, outputs, writer.constants)
+    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=10)
