@@ -60,7 +60,7 @@ def _download(name: str) -> Path:
     from huggingface_hub.errors import RepositoryNotFoundError
 
     try:
-        # Most models hold the same weights in both formats; the second is fetched only if the first is absent.
+        # Most models hold the same weights in both formats, so the second is only a fallback.
         for weights in _WEIGHTS:
             wanted = [*_DESCRIPTIONS, weights, f"*_Dense/{weights}"]
             folder = Path(

@@ -149,7 +149,7 @@ class Encoder:
         return self._array("words"), self._array("word_scales")
 
     def encode(self, texts: Sequence[str], *, documents: bool = False) -> Floats:
-        """Unit vectors, `[texts, dimension]`. `documents` picks the prompt for passages over that for queries.
+        """Unit vectors, `[texts, dimension]`. `documents` picks the prompt for passages.
 
         A text past the model's length limit loses its middle.
         """

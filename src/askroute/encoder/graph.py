@@ -14,9 +14,9 @@ from askroute.encoder.quantise import quantise_matrix
 from askroute.encoder.transformer import Affine, Layer, Transformer
 
 _RUNTIME = "com.microsoft"
-_GELU_FLOOR = 0.17
+_ACTIVATED_FLOOR = 0.171
 """No activation goes below minus this."""
-_GELU_ZERO = 16
+_ACTIVATED_ZERO = 16
 """The byte that stands for an activation of 0. It is low because nearly all of their range is positive."""
 
 
@@ -33,6 +33,8 @@ class _Writer:
         self.transformer = transformer
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
+        self.width = len(transformer.layers[0].output_norm.bias)
+        self.zeros: dict[int, str] = {}
         self.last_axis = self.constant([-1], np.int64)
 
     def constant(self, value: Any, dtype: type = np.float32) -> str:
@@ -45,15 +47,18 @@ class _Writer:
         self.nodes.append(helper.make_node(operator, inputs, [output], **attributes))
         return output
 
-    def quantised(self, states: str, *, activated: bool = False) -> _Bytes:
-        zero = _GELU_ZERO if activated else 128
+    def quantised(self, states: str, width: int, *, activated: bool = False) -> _Bytes:
+        zero = _ACTIVATED_ZERO if activated else 128
         steps = 255 - zero
         peak = self.node("ReduceMax", states if activated else self.node("Abs", states), self.last_axis)
-        least = _GELU_FLOOR * steps / zero if activated else 1e-6
-        scales = self.node("Mul", self.node("Max", peak, self.constant(least)), self.constant(1 / steps))
+        if activated:  # the steps below zero must reach the floor
+            peak = self.node("Max", peak, self.constant(_ACTIVATED_FLOOR * steps / zero))
+        scales = self.node("Mul", peak, self.constant(1 / steps))
         zero_point = self.constant(zero, np.uint8)
-        scaled = self.node("Div", states, scales)
-        return _Bytes(self.node("QuantizeLinear", scaled, self.constant(1), zero_point), scales, zero_point)
+        if zero not in self.zeros:
+            self.zeros[zero] = self.node("Expand", zero_point, self.node("Shape", scales))
+        values = self.node("QuantizeLinear", states, scales, self.zeros[zero], axis=2, block_size=width)
+        return _Bytes(values, scales, zero_point)
 
     def product(self, states: _Bytes, weight: Floats) -> str:
         integers, scales = quantise_matrix(weight)
@@ -61,43 +66,46 @@ class _Writer:
         inputs = states.values, matrix, states.scales, self.constant(scales), states.zero
         return self.node("MatMulIntegerToFloat", *inputs, domain=_RUNTIME)
 
-    def add_and_norm(self, update: str, bias: Floats, states: str, norm: Affine, output: str = "") -> str:
-        inputs = update, states, self.constant(norm.weight), self.constant(norm.bias), self.constant(bias)
-        epsilon = self.transformer.epsilon
-        return self.node("SkipLayerNormalization", *inputs, output=output, epsilon=epsilon, domain=_RUNTIME)
+    def normalised(self, states: str, norm: Affine, output: str = "") -> str:
+        inputs = states, self.constant(norm.weight), self.constant(norm.bias)
+        return self.node("LayerNormalization", *inputs, output=output, epsilon=self.transformer.epsilon)
+
+    def added(self, update: str, bias: Floats, states: str) -> str:
+        # SkipLayerNormalization would fuse these with the norm, but its CPU kernel takes five times as long.
+        return self.node("Add", self.node("Add", update, self.constant(bias)), states)
 
     def embeddings(self) -> str:
-        norm, projection = self.transformer.embedding_norm, self.transformer.projection
-        inputs = "embeddings", self.constant(norm.weight), self.constant(norm.bias)
-        states = self.node("LayerNormalization", *inputs, epsilon=self.transformer.epsilon)
+        states = self.normalised("embeddings", self.transformer.embedding_norm)
+        projection = self.transformer.projection
         if projection is None:
             return states
         projected = self.node("MatMul", states, self.constant(projection.weight.T))
         return self.node("Add", projected, self.constant(projection.bias))
 
     def attention(self, states: str, layer: Layer) -> str:
-        source = self.quantised(states)
+        source = self.quantised(states, self.width)
         query, key, value = (
             self.product(source, part.weight) for part in (layer.query, layer.key, layer.value)
         )
         # The softmax cancels the key's bias. The value's passes through it whole, so it joins the next bias.
         query = self.node("Add", query, self.constant(layer.query.bias))
         heads = self.transformer.heads
-        context = self.node("MultiHeadAttention", query, key, value, num_heads=heads, domain=_RUNTIME)
-        update = self.product(self.quantised(context), layer.mix.weight)
+        context = self.node("Attention", query, key, value, q_num_heads=heads, kv_num_heads=heads)
+        update = self.product(self.quantised(context, self.width), layer.mix.weight)
         bias = layer.mix.bias + layer.mix.weight.astype(np.float64) @ layer.value.bias
-        return self.add_and_norm(update, bias, states, layer.attention_norm)
+        return self.normalised(self.added(update, bias, states), layer.attention_norm)
 
     def feed_forward(self, states: str, layer: Layer, output: str) -> str:
-        wide = self.product(self.quantised(states), layer.expand.weight)
+        wide = self.product(self.quantised(states, self.width), layer.expand.weight)
         bias = self.constant(layer.expand.bias)
         if self.transformer.activation == "relu":
             wide = self.node("Relu", self.node("Add", wide, bias))
-        else:
-            exact = self.transformer.activation == "gelu"
-            wide = self.node("BiasGelu" if exact else "FastGelu", wide, bias, domain=_RUNTIME)
-        update = self.product(self.quantised(wide, activated=True), layer.contract.weight)
-        return self.add_and_norm(update, layer.contract.bias, states, layer.output_norm, output)
+        else:  # the tanh form is twice as fast as the exact one, and differs by far less than one step
+            wide = self.node("FastGelu", wide, bias, domain=_RUNTIME)
+        update = self.product(
+            self.quantised(wide, len(layer.expand.bias), activated=True), layer.contract.weight
+        )
+        return self.normalised(self.added(update, layer.contract.bias, states), layer.output_norm, output)
 
 
 def build_graph(transformer: Transformer) -> ModelProto:
@@ -106,10 +114,10 @@ def build_graph(transformer: Transformer) -> ModelProto:
     outputs = []
     for number, layer in enumerate(transformer.layers, start=1):
         states = writer.feed_forward(writer.attention(states, layer), layer, f"layer{number}")
-        shape = ["texts", "tokens", len(layer.output_norm.bias)]
+        shape = ["texts", "tokens", writer.width]
         outputs.append(helper.make_tensor_value_info(states, TensorProto.FLOAT, shape))
     shape = ["texts", "tokens", transformer.words.shape[1]]
     inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, shape)]
     graph = helper.make_graph(writer.nodes, "encoder", inputs, outputs, writer.constants)
-    opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=10)
+    opsets = [helper.make_opsetid("", 23), helper.make_opsetid(_RUNTIME, 1)]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=11)

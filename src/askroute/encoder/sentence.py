@@ -1,4 +1,4 @@
-"""How a checkpoint makes sentence vectors: its sentence-transformers settings, or mean pooling without them."""
+"""How a checkpoint makes sentence vectors: by its sentence-transformers settings, or as a plain mean."""
 
 from dataclasses import dataclass
 from pathlib import Path
