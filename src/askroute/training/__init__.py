@@ -1,0 +1,1 @@
+"""Everything that needs torch. Import its modules only after `require_extra("train", ...)`."""
