@@ -6,11 +6,12 @@ import tempfile
 import threading
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
+from contextvars import ContextVar
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from urllib.parse import quote
 
 import numpy as np
@@ -34,6 +35,14 @@ BATCH_TOKENS = 256
 TEXTS_AT_ONCE = 8192
 SHOW_PROGRESS_FROM = 500
 SUMMARISED_LAYERS = 5
+BULK_FROM = 2000
+
+bulk_runner: ContextVar[Callable[..., Any] | None] = ContextVar("bulk_runner", default=None)
+"""Takes large inputs elsewhere: `runner(encoder, method, texts, **options)` is that method's result."""
+
+
+def _runner_for(texts: Sequence[str]) -> Callable[..., Any] | None:
+    return bulk_runner.get() if len(texts) >= BULK_FROM else None
 
 
 def default_encoder(language: str) -> str:
@@ -75,9 +84,9 @@ class Encoder:
         self.dimension: int = description["dimension"]
         self.depth: int = description["depth"]
         self._width: int = description["width"]
-        self._pooling: list[str] = description["pooling"]
+        self.pooling: list[str] = description["pooling"]
         self._dense: list[str] = description["dense"]
-        self._prompts: dict[str, str] = description["prompts"]
+        self.prompts: dict[str, str] = description["prompts"]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -153,6 +162,8 @@ class Encoder:
 
         A text past the model's length limit loses its middle.
         """
+        if runner := _runner_for(texts):
+            return runner(self, "encode", texts, documents=documents)
         return unit_length(self._run(texts, "document" if documents else "query", ())[0])
 
     def encode_layers(self, texts: Sequence[str]) -> tuple[Floats, Floats]:
@@ -161,12 +172,16 @@ class Encoder:
         The layers are spread from the second to the last. Each gives five blocks as wide as the model: the
         mean and the maximum over tokens, and the states of the first three tokens.
         """
+        if runner := _runner_for(texts):
+            return runner(self, "encode_layers", texts)
         spread = np.linspace(min(2, self.depth), self.depth, SUMMARISED_LAYERS)
         vectors, summaries = self._run(texts, "query", sorted({round(layer) for layer in spread}))
         return unit_length(vectors), summaries
 
     def pooled(self, texts: Sequence[str]) -> Floats:
         """`encode`'s vectors before they are brought to unit length."""
+        if runner := _runner_for(texts):
+            return runner(self, "pooled", texts)
         return self._run(texts, "query", ())[0]
 
     def _run(self, texts: Sequence[str], prompt: str, layers: Sequence[int]) -> tuple[Floats, Floats]:
@@ -184,7 +199,7 @@ class Encoder:
             embeddings = network.words[ids] * network.word_scales[ids, None]
             embeddings += network.positions[: ids.shape[1]]
             states = network.session.run(outputs, {"embeddings": embeddings})
-            pooled = np.hstack([POOLINGS[mode](states[-1]) for mode in self._pooling])
+            pooled = np.hstack([POOLINGS[mode](states[-1]) for mode in self.pooling])
             for activation, matrix in zip(self._dense, network.dense, strict=True):
                 pooled = DENSE_ACTIVATIONS[activation](pooled @ matrix[:-1] + matrix[-1])
             vectors[rows] = pooled
@@ -195,7 +210,7 @@ class Encoder:
         shown = len(texts) >= SHOW_PROGRESS_FROM
         with progress.task("Encoding", len(texts)) if shown else nullcontext(lambda steps: None) as advance:
             for start in range(0, len(texts), TEXTS_AT_ONCE):
-                prompted = [self._prompts[prompt] + text for text in texts[start : start + TEXTS_AT_ONCE]]
+                prompted = [self.prompts[prompt] + text for text in texts[start : start + TEXTS_AT_ONCE]]
                 for done in on_cores(run, self._batches(prompted, start, len(network.positions))):
                     advance(done)
         return vectors, summaries

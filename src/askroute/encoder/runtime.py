@@ -37,8 +37,11 @@ def open_session(graph: Path | bytes, *, optimise: bool = True) -> "InferenceSes
 
 
 def usable_cores(cgroup: Path = Path("/sys/fs/cgroup")) -> int:
-    """The cores that this process may run on, capped by its container's CPU quota."""
+    """The cores that this process may run on, capped by OMP_NUM_THREADS and its container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = os.environ.get("OMP_NUM_THREADS", "")
+    if threads.isdecimal() and int(threads):
+        cores = min(cores, int(threads))
     for names in (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"]):  # cgroup v2, v1
         try:
             quota, period = " ".join((cgroup / name).read_text(encoding="ascii") for name in names).split()

@@ -10,6 +10,7 @@ from askroute.arrays import load_json
 from askroute.errors import ModelError
 
 _BERT_TOKENS = ("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]")
+_UNIGRAM, _BPE = 1, 2
 
 
 def read_tokenizer(folder: Path) -> Tokenizer:
@@ -72,17 +73,30 @@ def _fields(message: bytes) -> list[tuple[int, Any]]:
     return [(field.field_number, field.data) for field in UnknownFieldSet(Empty.FromString(message))]
 
 
+def _bpe(scored: list[tuple[str, float]], unknown: int) -> models.Model:
+    """SentencePiece stores no merges: it joins whichever neighbours make the piece with the best score."""
+    ids = {piece: index for index, (piece, _) in enumerate(scored)}
+    merges = [
+        (piece[:cut], piece[cut:])
+        for piece, _ in sorted(scored, key=lambda item: -item[1])
+        for cut in range(1, len(piece))
+        if piece[:cut] in ids and piece[cut:] in ids
+    ]
+    return models.BPE(ids, merges, unk_token=scored[unknown][0], fuse_unk=True)
+
+
 def _sentencepiece(path: Path, *, lower: bool) -> Tokenizer:
     # The numbers are those of sentencepiece_model.proto.
     model = _fields(path.read_bytes())
     pieces = [dict(_fields(data)) for number, data in model if number == 1]
     trainer, normaliser = (dict(_fields(dict(model).get(number, b""))) for number in (2, 3))
-    if trainer.get(3, 1) != 1:
-        raise ModelError(f"{path} is not a unigram model. Save the tokenizer as tokenizer.json.")
+    kind = trainer.get(3, _UNIGRAM)
+    if kind not in (_UNIGRAM, _BPE):
+        raise ModelError(f"{path} is neither a unigram nor a BPE model. Save it as tokenizer.json.")
     scored = [(p[1].decode(), struct.unpack("<f", struct.pack("<I", p.get(2, 0)))[0]) for p in pieces]
     unknown = next(index for index, piece in enumerate(pieces) if piece.get(3) == 2)
 
-    tokenizer = Tokenizer(models.Unigram(scored, unknown, False))
+    tokenizer = Tokenizer(_bpe(scored, unknown) if kind == _BPE else models.Unigram(scored, unknown, False))
     steps: list[Any] = [normalizers.Precompiled(normaliser[2])] if normaliser.get(2) else []
     steps += [normalizers.Replace(Regex(r"\s+"), " "), normalizers.Strip()]
     tokenizer.normalizer = normalizers.Sequence([*steps, normalizers.Lowercase()] if lower else steps)
