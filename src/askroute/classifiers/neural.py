@@ -1,4 +1,4 @@
-"""The papers' neural classifiers: a transformer, an LSTM, or both, under one head. Only fitting needs torch."""
+"""The papers' neural classifiers: a transformer, an LSTM, or both, under one head."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -119,7 +119,7 @@ class TransformerClassifier(NeuralClassifier):
 
 
 class EnsembleClassifier(NeuralClassifier):
-    """Aburass and Dorgham's three models. They give no wiring; here ELECTRA and the LSTM stand side by side."""
+    """Aburass and Dorgham's three models. They give no wiring; here the two readers stand side by side."""
 
     default_checkpoints: ClassVar = {"en": "electra", "ko": "koelectra", "other": "mbert"}
     lstm_input = "glove"

@@ -56,7 +56,7 @@ def _examples(corpus: Corpus, labels: Ints) -> tuple[list[str], Ints]:
 
 
 def tune_encoder(corpus: Corpus, settings: Settings, checkpoint: str, labels: Ints) -> Encoder:
-    """The checkpoint, tuned on the rows whose label is not -1. The work is bounded unless `--epochs` is given."""
+    """The checkpoint, tuned on the rows whose label is not -1. `--epochs` lifts the bound on work."""
     texts, labels = _examples(corpus, labels)
     with seeded(settings.seed):
         reader = TransformerReader(checkpoint, texts)

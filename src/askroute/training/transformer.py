@@ -26,7 +26,7 @@ _MOST_UNKNOWN = 0.5
 
 
 def check_tokenizer(tokenizer: Tokenizer, texts: Sequence[str], checkpoint: str) -> None:
-    """Refuse a tokenizer that loses most of the texts. Letters are counted, as one token may swallow a word."""
+    """Refuse a tokenizer that loses most of the texts. Letters count, as a token may swallow a word."""
     unknown = {tokenizer.token_to_id("[UNK]"), tokenizer.token_to_id("<unk>")}
     sample = list(texts[:: len(texts) // 2000 + 1])
     spans = [
