@@ -84,6 +84,25 @@ precision_option = click.option(
 skip_bad_rows_option = click.option(
     "--skip-bad-rows", is_flag=True, help="List the rows that cannot be used and go on without them."
 )
+import_options = _together(
+    skip_bad_rows_option,
+    click.option(
+        "--allow-personal-details",
+        is_flag=True,
+        help="Import answers that hold many people's details, as a dump of tickets does.",
+    ),
+)
+show_option = click.option(
+    "--show",
+    type=click.IntRange(min=0),
+    default=10,
+    metavar="N",
+    help="How many rows of each list to print.  [default: 10]",
+)
+
+
+def output_option(purpose: str, *, required: bool = False) -> Decorator:
+    return click.option("-o", "--output", type=PATH, metavar="FILE", required=required, help=purpose)
 
 
 def where_option(purpose: str) -> Decorator:

@@ -2,15 +2,19 @@
 
 import json
 import re
+import shlex
 import sys
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from askroute.progress import Advance, shown_by
-from askroute.text.display import CONTROLS, printable
+from askroute.text.display import CONTROLS, counted, printable
+
+if TYPE_CHECKING:
+    from askroute.formats import Reading, SkippedRow
 
 _URL_PASSWORD = re.compile(r"(postgres(?:ql)?:/+[^:/\s]*:)\S*(?=@)|(password=)[^&\s]+", re.IGNORECASE)
 
@@ -25,20 +29,40 @@ def say(message: str) -> None:
     click.echo(printable(without_passwords(message)), err=True)
 
 
-def _write_json(text: str) -> None:
-    # JSON lets some controls through raw, and is UTF-8 whatever the locale.
-    escaped = CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
-    click.echo(escaped.encode(), nl=False)
+def say_reading(reading: "Reading") -> None:
+    """Account for the rows that did not become entries."""
+    if reading.duplicates or reading.skipped:
+        say(
+            f"Read {counted(reading.rows, 'row')}: {reading.duplicates:,} merged as duplicates, "
+            f"{len(reading.skipped):,} skipped."
+        )
+    say_skipped(reading.skipped)
+
+
+def say_skipped(rows: Iterable["SkippedRow"]) -> None:
+    for row in rows:
+        say(f"Skipped {row}")
+
+
+def command_line(*arguments: str) -> str:
+    """An askroute command, quoted to be pasted into a shell."""
+    return shlex.join(["askroute", *arguments])
+
+
+def json_line(value: Any, indent: int | None = None) -> str:
+    # JSON lets some controls through raw.
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return CONTROLS.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + "\n"
+
+
+def write_utf8(text: str) -> None:
+    """JSON is UTF-8 whatever the locale."""
+    click.echo(text.encode(), nl=False)
 
 
 def print_json(value: Any) -> None:
     """One value, indented only for a person's terminal."""
-    _write_json(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None) + "\n")
-
-
-def print_json_lines(values: Iterable[Any]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    _write_json("".join(encode(value) + "\n" for value in values))
+    write_utf8(json_line(value, 2 if sys.stdout.isatty() else None))
 
 
 def progress_bars() -> AbstractContextManager[None]:

@@ -13,12 +13,13 @@ from rich.console import Console, RenderableType
 from rich.table import Table as Grid
 from rich.text import Text
 
-from askroute.evaluation.blocks import Block, Table, cell_text
 from askroute.progress import Advance
 from askroute.text.display import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from askroute.evaluation.blocks import Block
 
 _PIPE_WIDTH = 160
 _bars = threading.Lock()
@@ -49,8 +50,10 @@ def facts(pairs: Iterable[tuple[str, str]]) -> Grid:
     return grid
 
 
-def show_tables(blocks: Sequence[Block]) -> None:
+def show_tables(blocks: Sequence["Block"]) -> None:
     """Print the tables among the blocks."""
+    from askroute.evaluation.blocks import Table, cell_text
+
     for number, table in enumerate(block for block in blocks if isinstance(block, Table)):
         if number:
             show("")

@@ -52,3 +52,8 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return printable(cell)
     return f"{cell:,}" if isinstance(cell, int) else percent(cell)
+
+
+def first_rows(limit: int, total: int) -> str:
+    """The note under a table that may have been cut short."""
+    return f"The first {limit:,} of {total:,} are shown; --json gives them all." if total > limit else ""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from askroute.errors import InputError, NotFoundError
+from askroute.formats.cells import as_category
 from askroute.progress import task
 from askroute.records import Category, LabelledQuestion, Reply
 
@@ -18,7 +19,7 @@ _CHUNK = 4096
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """A reply beside what was right. It is judged by its answers if the question names any, else by category."""
+    """A reply beside what was right. It is judged by answer if the question names one, else by category."""
 
     labelled: LabelledQuestion
     reply: Reply
@@ -44,7 +45,7 @@ class Outcome:
         """Whether something right is among the answers that the reply offers."""
         if self.rank is not None:
             return 0 < self.rank <= self.reply.offer
-        paths = [levels_of(answer.category, self.separator) for answer in self.reply.answers]
+        paths = [as_category(answer.category, self.separator) for answer in self.reply.answers]
         return self.answerable and any(map(self._holds, [self.category, *paths]))
 
     @property
@@ -72,12 +73,6 @@ class Outcome:
             "decision": self.reply.decision,
             "confidence": self.reply.confidence,
         }
-
-
-def levels_of(path: str | None, separator: str) -> Category:
-    if not path:
-        return ()
-    return tuple(path.split(separator)) if separator else (path,)
 
 
 def _ask(model: "Model", labelled: Sequence[LabelledQuestion], give_category: int) -> list[Reply]:
@@ -122,10 +117,10 @@ def ask_and_judge(
         elif (item.answer_ids or item.category) and not (item.category and has_categories):
             lacking, wanted = ("categories", "an answer") if has_answers else ("answers", "a category")
             raise InputError(
-                f"The test question {item.question[:80]!r} cannot be judged, as the archive has no {lacking}. "
+                f"The test question {item.question[:80]!r} cannot be judged: the archive has no {lacking}. "
                 f"Label it with {wanted}."
             )
-        category = paths.get(reply.category or "") or levels_of(reply.category, separator)
+        category = paths.get(reply.category or "") or as_category(reply.category, separator)
         shown = replace(reply, answers=reply.answers[: max(reply.offer, 1)])
         outcomes.append(Outcome(item, shown, rank, category, separator))
     return outcomes

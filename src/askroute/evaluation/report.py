@@ -8,6 +8,9 @@ from askroute.errors import InputError, require_extra
 from askroute.evaluation.blocks import Block, Chart, cell_text
 from askroute.text.display import printable
 
+REPORT_ROWS = 500
+"""The most rows of a list that a page shows."""
+
 
 def check_report(path: Path) -> None:
     """Fail now, before the long work, if the page could not be made."""

@@ -1,0 +1,91 @@
+"""`askroute info`, and the summary that other commands end with."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import click
+
+import askroute
+from askroute.cli import options
+from askroute.cli.output import print_json
+from askroute.settings import Settings
+from askroute.text.display import counted
+
+_LANGUAGES = {"en": "English", "ko": "Korean", "other": "mixed or other"}
+
+
+@click.command("info")
+@options.archive_argument
+@options.json_option
+def info(location: str, as_json: bool) -> None:
+    """Show what an archive holds, and how much it can answer.
+
+    \b
+    Examples:
+      askroute info faq.askroute
+      askroute info faq.askroute --json
+    """
+    with askroute.Archive.open(location) as archive:
+        report_archive(archive, as_json)
+
+
+def report_archive(archive: "askroute.Archive", as_json: bool, **more: Any) -> None:
+    """`more` goes only into the JSON."""
+    details = archive.info()
+    if as_json:
+        print_json(details | more)
+    else:
+        from askroute.cli.terminal import facts, show
+
+        show(facts(_facts(details)))
+
+
+def contents(details: dict[str, Any]) -> str:
+    nouns = {
+        "entries": ("entry", "entries"),
+        "answers": ("answer", "answers"),
+        "categories": ("category", "categories"),
+        "tickets": ("past ticket", "past tickets"),
+        "traffic": ("traffic label", "traffic labels"),
+        "review": ("question to review", "questions to review"),
+    }
+    return ", ".join(counted(details[key], *noun) for key, noun in nouns.items() if details[key]) or "nothing"
+
+
+def _decisions(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    decisions = details["model"]["decisions"]
+    target = f"{decisions['precision'] * 100:g}% precision"
+    if decisions["coverage"] is None:
+        yield "Answers", f"an unknown share of questions, aiming at {target}"
+    else:
+        kind = "" if details["traffic"] else "an estimated "
+        yield "Answers", f"{kind}{decisions['coverage']:.0%} of questions at {target}"
+    advice = (
+        "" if details["traffic"] else " To measure it on real questions, use `askroute refit --traffic FILE`."
+    )
+    yield "Based on", f"{decisions['basis'].rstrip('.')}.{advice}"
+
+
+def _facts(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    yield "Archive", details["location"]
+    yield "Holds", contents(details)
+    if model := details["model"]:
+        yield "Language", _LANGUAGES[model["language"]]
+        if model["encoder"]:
+            yield "Encoder", model["encoder"]
+        yield from _decisions(details)
+    defaults = Settings().to_dict()
+    chosen = [
+        f"--{name.replace('_', '-')} {item}"
+        for name, value in details["settings"].items()
+        if value != defaults[name]
+        for item in (value if isinstance(value, list) else [value])
+    ]
+    if chosen:
+        yield "Settings", " ".join(chosen)
+    fitted = f"{details['fitted_at']}, {details['model_bytes'] / 1e6:,.0f} MB"
+    if details["edits_since_fit"]:
+        fitted += f"; {counted(details['edits_since_fit'], 'edit')} since"
+    yield "Fitted", fitted + (". Run `askroute refit`." if details["needs_refit"] else "")
+    if details["problem"]:
+        yield "Problem", details["problem"]
