@@ -137,7 +137,7 @@ class TestTwoNodes:
         assert next(numbers) < 10
 
     def test_a_workers_error_is_one_message(self, parcel):
-        with pytest.raises(NotFoundError, match="^[^\n]*nonsense[^\n]*$"):
+        with pytest.raises(NotFoundError, match=r"^[^\n]*nonsense[^\n]*$"):
             list(
                 cluster.spread(
                     parcel, lambda model, chunk: model.ask_many(chunk, category="nonsense"), [["hi"]]

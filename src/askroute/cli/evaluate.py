@@ -1,6 +1,7 @@
 """`askroute eval`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -115,20 +116,21 @@ def evaluate(
 def _test_questions(
     archive: "askroute.Archive", file: Path | None, unanswerable: Path | None, reading: dict[str, Any]
 ) -> list[LabelledQuestion]:
-    from askroute.formats import read_questions
+    from askroute.formats import read_labelled, read_questions
 
+    read_options, answers = archive.read_options(**reading), archive.answers()
     labelled: list[LabelledQuestion] = []
     if file:
-        labelled = archive.labelled(file, **reading)
-        say_skipped(labelled.skipped)
-    stored = archive.answers().keys()
-    lost = sum(stored.isdisjoint(item.answer_ids) for item in labelled if item.answer_ids)
-    if stored and lost:
+        labelled += (found := read_labelled(file, read_options, answers))
+        say_skipped(found.skipped)
+        # The other file need not have this one's columns.
+        remembered = {**read_options.remembered, **read_options.column}
+        read_options = replace(read_options, column={}, remembered=remembered)
+    lost = sum(answers.keys().isdisjoint(item.answer_ids) for item in labelled if item.answer_ids)
+    if answers and lost:
         say(f"The archive lacks the right answer to {counted(lost, 'test question')}, which count as wrong.")
     if unanswerable:
-        # The columns that hold the test file's labels are not in this one.
-        column = {role: name for role, name in reading.get("column", {}).items() if role == "question"}
-        stream = read_questions(unanswerable, archive.read_options(**reading | {"column": column}))
+        stream = read_questions(unanswerable, read_options)
         labelled += [LabelledQuestion(question) for question, _ in stream if question.strip()]
     return labelled
 

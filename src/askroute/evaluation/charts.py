@@ -67,7 +67,8 @@ def bar_chart(
     note: str = "",
 ) -> Chart:
     """A row of bars a label, with a bar for each named series. `None` leaves a gap."""
-    with _drawing(_WIDTH - 1.2, 0.5 + len(labels) * (0.07 + 0.15 * len(series))) as drawing:
+    width = 2.8 if any(len(label) > 16 for label in labels) else 4.6  # the labels take the rest
+    with _drawing(width, 0.5 + len(labels) * (0.07 + 0.15 * len(series))) as drawing:
         axes, height = drawing.axes, 0.8 / len(series)
         drawn = []
         for number, values in enumerate(series.values()):

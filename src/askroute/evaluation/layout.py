@@ -55,11 +55,11 @@ def _decision_tables(evaluation: Evaluation) -> list[Table]:
     decisions, total = evaluation.decisions, len(evaluation.outcomes)
     counts = [[name, decisions[name], decisions[name] / total] for name in ("answer", "clarify", "unknown")]
     measures = {
-        f"Right, of all `answer` decisions (target {percent(decisions['target_precision'])})": "precision",
+        f"Right, of those answered (target {percent(decisions['target_precision'])})": "precision",
         "Answerable and answered rightly": "answered_rightly",
         "Unanswerable but answered": "unanswerable_answered",
-        "Unanswerable and called `unknown`": "unanswerable_recall",
-        "`clarify` offered a right answer": "clarify_hit",
+        "Unanswerable and called unknown": "unanswerable_recall",
+        "Right one offered, when clarifying": "clarify_hit",
         "Calibration error": "calibration_error",
     }
     rows = [[name, decisions[key]] for name, key in measures.items() if decisions[key] is not None]
@@ -137,7 +137,7 @@ def evaluation_charts(evaluation: Evaluation, stored: Mapping[Category, int], se
             x_label="Questions answered, most confident first",
             y_label="Right, of those answered",
             guide=("Target", [(0, target), (1, target)]),
-            point=("The archive's `answer` decisions", reached) if decisions["answer"] else None,
+            point=("As the archive decides", reached) if decisions["answer"] else None,
         ),
         charts.share_chart(
             "Reliability of confidence",
