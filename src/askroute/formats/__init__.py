@@ -7,6 +7,7 @@ from askroute.formats.options import ROLES, ReadOptions
 from askroute.formats.questions import QuestionStream, read_labelled, read_questions
 from askroute.formats.sources import SUFFIXES, Source
 from askroute.formats.table import SkippedRow
+from askroute.formats.tickets import read_tickets
 from askroute.formats.writer import TableWriter
 
 __all__ = [
@@ -22,5 +23,6 @@ __all__ = [
     "read_entries",
     "read_labelled",
     "read_questions",
+    "read_tickets",
     "write_entries",
 ]

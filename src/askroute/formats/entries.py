@@ -13,6 +13,7 @@ from askroute.formats.options import ReadOptions
 from askroute.formats.rows import Row, RowReader
 from askroute.formats.sources import Source
 from askroute.formats.table import Fault, SkippedRow
+from askroute.formats.ticket_dump import refuse_ticket_dump
 from askroute.records import Entry
 
 Answers = dict[tuple[str, str], tuple[str | None, str | None]]
@@ -44,6 +45,8 @@ def read_entries(
     rows, texts = _agreeing_rows(reader, source, known_answers or {})
     reader.finish()
     _check_usable(reader, rows)
+    if not reader.options.allow_personal_details:
+        refuse_ticket_dump(rows)
     entries, files = _merged(rows, _answers(rows, texts, known_answers or {}))
     return Reading(
         entries=entries,
