@@ -3,6 +3,7 @@ import shutil
 from contextlib import ExitStack
 
 import pytest
+from postgres import postgres, postgres_url  # noqa: F401
 from servers import ADMIN_KEY, bearer
 from starlette.testclient import TestClient
 

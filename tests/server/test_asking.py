@@ -51,6 +51,7 @@ def test_bad_bodies_get_a_json_error_that_does_not_echo_them(serve):
         b'{"question": "SECRET \\ud800", "correct": false}',
         b'{"question": "SECRET \xff"}',
         b'{"question": "%s", "correct": false}' % (b"SECRET" * 4000),
+        b'{"top": 100, "questions": [%s""]}' % (b'"SECRET",' * 200),
         b"[" * 100_000,
         b"",
     ]

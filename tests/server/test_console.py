@@ -9,7 +9,7 @@ from servers import ADMIN_KEY, serving
 SCRIPT = "<script>window.ran = true</script>"
 IMAGE = '<img src=x onerror="window.ran = true">'
 
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +22,7 @@ def server(faq_archive, tmp_path_factory):
 @pytest.fixture(scope="module")
 def signed_in(browser, server):
     page = browser.new_page()
-    page.set_default_timeout(120_000)
+    page.set_default_timeout(60_000)
     page.goto(f"{server.url}/#key={ADMIN_KEY}")
     expect(page.get_by_role("heading", name="Ask")).to_be_visible()
     return page

@@ -62,7 +62,7 @@ def test_a_request_in_progress_outlives_the_signal_to_stop(archive_path):
             eventually(refuses)
             connection.sendall(body)
             assert b"200 OK" in reply.read()
-        server.process.wait()
+        assert server.process.wait() == 0
     with serving(archive_path) as server:
         assert [group["count"] for group in server.admin.get("/v1/review").json()["groups"]] == [1]
 

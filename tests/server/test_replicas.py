@@ -2,7 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
-from postgres import PASSWORD, postgres, postgres_url  # noqa: F401
+from postgres import PASSWORD
 from servers import eventually, serving
 
 from askroute import Archive

@@ -4,28 +4,42 @@ import shutil
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 from servers import ADMIN_KEY, bearer, serving
+from starlette.testclient import TestClient
 
-SLOW = ["/v1/refit", "/v1/quality", "/v1/audit", "/v1/export", "/v1/import"]
+from askroute.server.app import create_app
+from askroute.server.config import ServerConfig
+
+STARTS_A_PROCESS = ["/v1/refit", "/v1/quality", "/v1/audit", "/v1/export", "/v1/import"]
+DOCUMENT = (
+    TestClient(create_app(ServerConfig(archive="", admin_key=ADMIN_KEY)), base_url="http://localhost")
+    .get("/openapi.json")
+    .json()
+)
+schema = schemathesis.openapi.from_dict(DOCUMENT)
+repeatable = settings(deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
 
 
 @pytest.fixture(scope="module")
-def document(faq_archive, tmp_path_factory):
+def check(faq_archive, tmp_path_factory):
     path = shutil.copytree(faq_archive, tmp_path_factory.mktemp("schema") / "faq.askroute")
-    with serving(path, "--no-auto-refit") as server:
-        yield schemathesis.openapi.from_url(f"{server.url}/openapi.json")
-
-
-schema = schemathesis.pytest.from_fixture("document")
-
-
-@schema.exclude(path=SLOW).parametrize()
-@settings(
-    max_examples=10, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck)
-)
-def test_no_request_makes_the_server_fail(case):
     checks = [not_a_server_error, status_code_conformance, response_schema_conformance]
-    case.call_and_validate(headers=bearer(ADMIN_KEY), checks=checks, timeout=120)
+    with serving(path, "--no-auto-refit") as server:
+        yield lambda case: case.call_and_validate(
+            server.url, headers=bearer(ADMIN_KEY), checks=checks, timeout=120
+        )
+
+
+@schema.exclude(path=STARTS_A_PROCESS).parametrize()
+@settings(repeatable, max_examples=10)
+def test_no_request_makes_the_server_fail(case, check):
+    check(case)
+
+
+@schema.include(path=["/v1/import", "/v1/export"]).parametrize()
+@settings(repeatable, max_examples=4, phases=[Phase.generate])
+def test_no_file_request_makes_the_server_fail(case, check):
+    check(case)

@@ -18,7 +18,7 @@ class Jobs:
     def __init__(self, location: str) -> None:
         self._location = location
         self._children: set[subprocess.Popen[bytes]] = set()
-        self._shared: dict[str, tuple[object, asyncio.Task[Any]]] = {}
+        self._shared: dict[str, tuple[int, asyncio.Task[Any]]] = {}
 
     async def run(self, task: str, **arguments: Any) -> Any:
         """The task's result. It raises what the task raised."""
@@ -44,12 +44,12 @@ class Jobs:
             raise getattr(errors, outcome["error"])(outcome["message"])
         return outcome["result"]
 
-    async def share(self, task: str, *, version: object = None) -> Any:
-        """Like `run`, but callers join a run in progress, and its result is kept for as long as `version`."""
-        last_version, run = self._shared.get(task, (None, None))
-        if run is None or (run.done() and (version is None or version != last_version or run.exception())):
+    async def share(self, task: str, *, revision: int) -> Any:
+        """Like `run`, but callers join a run in progress, and its result is kept while `revision` lasts."""
+        last, run = self._shared.get(task, (None, None))
+        if run is None or (run.done() and (revision != last or run.exception())):
             run = asyncio.create_task(self.run(task))
-            self._shared[task] = version, run
+            self._shared[task] = revision, run
         return await asyncio.shield(run)
 
     def close(self) -> None:

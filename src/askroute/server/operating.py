@@ -54,4 +54,4 @@ async def audit(service: Serving) -> dict[str, Any]:
 
 
 async def _report(service: Service, task: str) -> Any:
-    return await service.jobs.share(task, version=await asyncio.to_thread(lambda: service.archive.revision))
+    return await service.jobs.share(task, revision=await asyncio.to_thread(lambda: service.archive.revision))

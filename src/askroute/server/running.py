@@ -1,6 +1,7 @@
 """Runs the application under uvicorn, in one process or several."""
 
 import os
+import signal
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -57,7 +58,9 @@ def run_server(config: ServerConfig, *, port: int, workers: int, announce: Calla
         if workers > 1:
             Multiprocess(settings, sockets=[listener]).run()
         else:
-            with suppress(KeyboardInterrupt):  # uvicorn raises the signal again after it has stopped
+            # uvicorn raises the signal again once it has stopped, which would look like a failure.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+            with suppress(KeyboardInterrupt):
                 uvicorn.Server(settings).run([listener])
 
 

@@ -1,13 +1,15 @@
 """The bodies of requests, and the replies that OpenAPI describes."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from askroute.records import MAX_QUESTION_LENGTH, Decision, Stage
 
 MAX_QUESTIONS = 1000
 MAX_TOP = 100
+MAX_ANSWERS = 20_000
+"""In one response, which is built in memory."""
 
 Question = Annotated[str, Field(max_length=MAX_QUESTION_LENGTH, examples=["My card never came"])]
 Name = Annotated[str, Field(max_length=1000)]
@@ -34,11 +36,16 @@ class Ask(AskOptions):
 class AskMany(AskOptions):
     questions: list[Question] = Field(max_length=MAX_QUESTIONS)
 
+    @model_validator(mode="after")
+    def _check_size(self) -> Self:
+        if len(self.questions) * self.top > MAX_ANSWERS:
+            raise ValueError(f"the reply would hold over {MAX_ANSWERS:,} answers. Send fewer, or lower top")
+        return self
+
 
 class Feedback(Body):
     question: Question
     correct: bool = Field(description="Whether the reply to the question was right.")
-    answer_id: Name | None = Field(None, description="The answer that was shown. It is not stored.")
 
 
 class NewEntry(Body):
@@ -46,7 +53,7 @@ class NewEntry(Body):
     answer: Text | None = None
     answer_id: Name | None = Field(None, description="With no `answer`, joins the stored answer of this id.")
     category: Name | None = None
-    metadata: dict[Name, Name] = {}
+    metadata: dict[Name, Any] = {}
 
 
 class NewEntries(Body):

@@ -44,7 +44,7 @@ class Service:
     async def refit(self, task: str) -> bool:
         """Run the task `refit` or `refit_if_needed`, and say whether it made a new model."""
         try:
-            refitted: bool = await self.jobs.share(task)
+            refitted: bool = await self.jobs.run(task)
         except AskrouteError:
             self.metrics.refits.labels("failed").inc()
             raise

@@ -76,7 +76,7 @@ function answerCard(reply, answer, rank, askAgain) {
     await askAgain();
   };
   const report = async () => {
-    await send("POST", "feedback", { body: { question, answer_id: answer.id, correct: false } });
+    await send("POST", "feedback", { body: { question, correct: false } });
     toast("Reported as wrong.");
   };
   const offered = rank < reply.offer;

@@ -168,6 +168,13 @@ export function pickAnswer(choose) {
   });
 }
 
+export function pickCategory(choose) {
+  const category = categoryInput(null, { required: true });
+  return modal("Choose a category", () => ({ content: field("Category", category) }), {
+    submit: () => choose(category.value),
+  });
+}
+
 export async function downloadEntries(query) {
   // A plain link could not carry the key.
   const href = URL.createObjectURL(await (await request("GET", "export", { query })).blob());

@@ -104,14 +104,14 @@ function importer(file) {
     ]);
     const repeats = preview.duplicates ? ` ${count(preview.duplicates, "repeated row")} merged.` : "";
     return [
-      table(["Question", history.checked ? "Reply (never served)" : "Answer", "Category"], rows),
-      skippedRows(preview),
       h(
         ".row",
         {},
         button(`Import ${found}`, commit, ".primary"),
         h("span.small.muted", {}, `Nothing has changed yet.${repeats}`),
       ),
+      skippedRows(preview),
+      table(["Question", history.checked ? "Reply (never served)" : "Answer", "Category"], rows),
     ];
   });
 
@@ -151,7 +151,11 @@ function importer(file) {
 
 export function importPage() {
   const chosen = h("div");
-  const choose = (file) => file && show(chosen, importer(file));
+  function choose(file) {
+    if (!file) return;
+    drop.classList.add("used");
+    show(chosen, importer(file));
+  }
   const picker = h("input.unseen", {
     type: "file",
     onchange() {

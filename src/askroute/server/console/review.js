@@ -2,7 +2,7 @@
 
 import { change, get } from "./api.js";
 import { count, h } from "./dom.js";
-import { pickAnswer, writeAnswer } from "./forms.js";
+import { pickAnswer, pickCategory, writeAnswer } from "./forms.js";
 import { button, empty, heading, loader, pathBadge, toast, waiting } from "./widgets.js";
 
 const REASONS = {
@@ -12,7 +12,7 @@ const REASONS = {
   ticket: ["path", "from tickets"],
 };
 
-function groupCard(group, done) {
+function groupCard(group, counts, done) {
   const boxes = new Map(
     group.questions.map(({ id }) => [id, h("input", { type: "checkbox", checked: true })]),
   );
@@ -23,6 +23,13 @@ function groupCard(group, done) {
   };
   const post = (action, more) => change("POST", `review/${action}`, { body: { ids: ids(), ...more } });
   const attach = (id) => post("attach", { answer_id: id });
+  async function file(category) {
+    const ticked = group.questions.filter(({ id }) => ids().includes(id));
+    await change("POST", "entries", {
+      body: { entries: ticked.map(({ question }) => ({ question, category })) },
+    });
+    await post("dismiss");
+  }
   const action = (label, work, message, style) =>
     button(label, async () => (await work()) && done(message), style);
 
@@ -70,19 +77,21 @@ function groupCard(group, done) {
         "The answer is live.",
         ".primary",
       ),
-      action("Find another answer", () => pickAnswer(attach), "Attached."),
+      counts.answers
+        ? action("Find another answer", () => pickAnswer(attach), "Attached.")
+        : action("Choose a category", () => pickCategory(file), "Filed."),
       action("Unanswerable", () => post("unanswerable"), "Marked. The next refit learns from it."),
       action("Dismiss", () => post("dismiss"), "Dismissed.", ".quiet"),
     ),
   );
 }
 
-export function reviewPage() {
+export function reviewPage(query, counts) {
   const list = h(".stack", {}, waiting());
   const showGroups = loader(list, async () => {
     const { groups, enabled, max_size: size, max_age_days: days } = await get("review");
     const cards = groups.map((group, place) =>
-      groupCard(group, async (message) => {
+      groupCard(group, counts, async (message) => {
         toast(message);
         await showGroups();
         const left = list.querySelectorAll("article");

@@ -102,7 +102,7 @@ export const table = (header, rows) =>
           h(
             "tr",
             {},
-            cells.map((cell) => h("td", {}, cell)),
+            cells.map((cell, at) => h("td", { "data-label": header[at] }, cell)),
           ),
         ),
       ),
