@@ -18,7 +18,8 @@ _HEADER = (
     "Prompts",
     "QnaId",
 )
-_PATH_OR_NEWLINE = re.compile(r"(\b[A-Z]:\\(?!n[A-Z0-9\\*-])\S*)|\\n")
+# The `\n` of C:\new is no newline.
+_PATH_OR_NEWLINE = re.compile(r"(\b[A-Z]:(?:\\(?!n[A-Z0-9\\*-])[\w-]+)+)|\\n")
 _SAVED_BY_SPREADSHEET = re.compile(r'"(?=.*(?:,|""))((?:[^"]|"")*+)"')
 
 

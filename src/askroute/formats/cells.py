@@ -50,7 +50,7 @@ def spelled(value: Any) -> str:
 def as_category(value: Any, separator: str) -> Category:
     """The levels of a path, or of a list."""
     levels = value if isinstance(value, list | tuple) else as_text(value).split(separator)
-    return tuple(filter(None, map(as_text, levels)))
+    return tuple(" ".join(words) for level in levels if (words := as_text(level).split()))
 
 
 def as_json(value: Any, depth: int = 0) -> Any:

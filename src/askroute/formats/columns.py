@@ -41,6 +41,8 @@ ENTRY_NAMES: Vocabulary = {
     "metadata": ("metadata",),
 }
 
+ROLE_NAMES = frozenset(name for names in ENTRY_NAMES.values() for name in names)
+
 _NUMBERED_LEVEL = re.compile(
     r"(?:category|cat|label|topic|분류|카테고리)(?:level|l)?(\d{1,4})|(\d)차(?:분류|카테고리)"
 )

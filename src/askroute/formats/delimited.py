@@ -12,7 +12,7 @@ from askroute.formats.cells import unguard_formula
 from askroute.formats.columns import HEADER_SEARCH_ROWS, Columns, numbered_header, rows_above
 from askroute.formats.files import file_lines
 from askroute.formats.limits import MAX_CELL_LENGTH
-from askroute.formats.table import Fault, NumberedRow, Table, filled
+from askroute.formats.table import Fault, NumberedRow, Table, filled, left_out
 
 _SEPARATORS = (",", "\t", ";", "|")
 _ONE_COLUMN = "\0"
@@ -47,7 +47,7 @@ def parse(lines: Iterator[str], name: str, columns: Columns) -> Iterator[Table]:
         records = _records(lines, separator, start + 1)
     number, header = next(records)
     if isinstance(header, Fault):
-        yield Table(name, ["question"], [(number, header)], fixed=True)
+        yield left_out(name, (number, header))
         return
     yield Table(name, header, chain(rows_above(header, above), _fitted(records, header)))
 

@@ -12,7 +12,7 @@ from askroute.formats.columns import key, missing_column
 from askroute.formats.options import ReadOptions
 from askroute.formats.rows import Row, RowReader
 from askroute.formats.sources import Source
-from askroute.formats.table import Fault, SkippedRow
+from askroute.formats.table import Fault, SkippedRow, filled
 from askroute.formats.ticket_dump import refuse_ticket_dump
 from askroute.records import Entry
 
@@ -98,7 +98,7 @@ def _check_usable(reader: RowReader, rows: Sequence[Row]) -> None:
         why = f"Every row was left out; the first is {reader.skipped[0]}." if reader.skipped else "Add some."
         raise InputError(f"{table.name} has no questions. {why}")
     labelled = not {"answer", "answer_id", "category"}.isdisjoint(reader.columns.used)
-    if table.unit != "item" and len(table.header) > 1 and not labelled and not table.fixed:
+    if table.unit != "item" and filled(table.header) > 1 and not labelled and not table.fixed:
         raise missing_column(table.name, table.header, "answer or category", "answer")
 
 

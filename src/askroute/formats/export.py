@@ -2,18 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import Any
 
 from askroute.formats import kendra
 from askroute.formats.cells import as_text
-from askroute.formats.columns import ENTRY_NAMES, key, level_of
+from askroute.formats.columns import ROLE_NAMES, key, level_of
 from askroute.formats.sources import PathLike
 from askroute.formats.writer import TableWriter
 from askroute.records import Category, Entry
 
 _METADATA_COLUMNS = 100
-_RESERVED = {*chain.from_iterable(ENTRY_NAMES.values()), "iscontextonly", ""}
+_RESERVED = {*ROLE_NAMES, "iscontextonly", ""}
 
 
 def write_entries(entries: Iterable[Entry], path: PathLike, category_separator: str = "/") -> None:

@@ -90,9 +90,12 @@ def damaged(path: Path, error: Exception) -> InputError:
 def _encoding_of(data: bytes) -> str:
     import chardet
 
-    # These two would read plain ASCII that holds `+` or `~{` as something else.
-    found = chardet.detect(data, max_bytes=_ENCODING_SAMPLE_BYTES, exclude_encodings=("utf-7", "hz"))
-    return "utf-8" if found["encoding"] in (None, "ascii") else str(found["encoding"])
+    # Lines of plain ASCII say nothing, and would drown a few Korean ones. UTF-16 cannot be split as bytes.
+    sample = data[:_ENCODING_SAMPLE_BYTES]
+    if b"\0" not in sample:
+        sample = b"\n".join(line for line in sample.splitlines() if not line.isascii())
+    found = chardet.detect(sample, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(sample) + 1)
+    return found["encoding"] or "utf-8"
 
 
 def _undecodable(name: str, encoding: str, error: UnicodeError, lines_read: int = 0) -> InputError:

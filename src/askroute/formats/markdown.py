@@ -55,7 +55,7 @@ def _sections(lines: list[str], path: Path) -> list[_Section]:
         elif found := _HEADING.match(line):
             sections.append(_Section(number, len(found[1]), _plain(found[2])))
             continue
-        elif (found := _UNDERLINE.fullmatch(line)) and _ends_with_lone_line(sections[-1]):
+        elif (found := _UNDERLINE.fullmatch(line)) and _underlines(sections[-1], found):
             sections.append(_Section(number - 1, 1 if found[1] else 2, _plain(body.pop())))
             continue
         body.append(line)
@@ -66,11 +66,13 @@ def _sections(lines: list[str], path: Path) -> list[_Section]:
     return sections[1:]
 
 
-def _ends_with_lone_line(section: _Section) -> bool:
-    """Whether an underline here makes a heading. Under a one-line answer, it is only a rule."""
+def _underlines(section: _Section, marks: re.Match[str]) -> bool:
+    """Whether these marks make a heading of the line above. Dashes under a one-line answer are a rule."""
     body = section.body
-    lone = bool(body and body[-1].strip()) and (len(body) == 1 or not body[-2].strip())
-    return lone and (section.level < 2 or any(map(str.strip, body[:-1])) or body[-1].rstrip().endswith("?"))
+    if not body or not body[-1].strip() or (len(body) > 1 and body[-2].strip()):
+        return False
+    is_answer = section.level > 1 and not any(map(str.strip, body[:-1])) and "?" not in body[-1]
+    return bool(marks[1]) or not is_answer
 
 
 def _after_front_matter(lines: list[str]) -> Iterable[tuple[int, str]]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from askroute.errors import InputError
 from askroute.formats import kendra
-from askroute.formats.columns import Columns
+from askroute.formats.columns import ROLE_NAMES, Columns, key
 from askroute.formats.files import file_lines, file_text
 from askroute.formats.limits import MAX_COLUMNS, MAX_NESTING
 from askroute.formats.table import Fault, NumberedRow, Table
@@ -49,6 +49,10 @@ def from_document(document: Any, name: str, columns: Columns) -> Iterator[Table]
 
 
 def read_json_lines(path: Path, columns: Columns) -> Iterator[Table]:
+    start = next(filter(str.strip, file_lines(path, columns.options.encoding)), "")
+    if start.strip() == "[" or start.lstrip().startswith("[{"):
+        return read_json(path, columns)
+
     def items() -> Iterator[tuple[int, Any]]:
         for number, line in enumerate(file_lines(path, columns.options.encoding), 1):
             if line.strip():
@@ -97,10 +101,18 @@ def _table(items: Callable[[], Iterable[tuple[int, Any]]], name: str, unit: str)
         if isinstance(item, Mapping) and len(keys) <= MAX_COLUMNS:
             keys.update(item)
 
+    # Where one item says "Question" and another "question", they mean one column.
+    spellings: dict[str, Any] = {}
+    respelled = {k: spellings.setdefault(key(str(k)), k) for k in keys if key(str(k)) in ROLE_NAMES}
+    respelled = {given: first for given, first in respelled.items() if given != first}
+    header = [given for given in keys if given not in respelled]
+
     def rows() -> Iterator[NumberedRow]:
         for number, item in items():
             if isinstance(item, Mapping):
-                yield number, list(map(item.get, keys))
+                if respelled:
+                    item = {respelled.get(given, given): v for given, v in item.items() if v is not None}
+                yield number, list(map(item.get, header))
             elif isinstance(item, Fault):
                 yield number, item
             else:
@@ -108,4 +120,4 @@ def _table(items: Callable[[], Iterable[tuple[int, Any]]], name: str, unit: str)
                 yield number, Fault(f"it is a {type(item).__name__}, not an object", example)
 
     if count:
-        yield Table(name, [str(key) for key in keys] or ["question"], rows(), unit, fixed=not keys)
+        yield Table(name, list(map(str, header)) or ["question"], rows(), unit, fixed=not keys)

@@ -13,7 +13,7 @@ from askroute.formats.files import text_lines
 from askroute.formats.options import ReadOptions
 from askroute.formats.rows import Kept, Row, RowReader, too_long
 from askroute.formats.sources import PathLike, Source, tables
-from askroute.formats.table import Fault, Table
+from askroute.formats.table import LEFT_OUT_HEADER, Fault, Table
 from askroute.records import MAX_QUESTION_LENGTH, LabelledQuestion
 
 
@@ -63,7 +63,8 @@ class QuestionStream:
         self._tables = [(table, reader.columns.assign(table)["question"][0]) for table in found]
         reader.columns.check_all_found()
         self.header = list(found[0].header)
-        for table in found[1:]:
+        # A sheet that was left out has no columns of its own to add.
+        for table in (table for table in found[1:] if table.header is not LEFT_OUT_HEADER):
             self.header += [name for name in table.header if name not in self.header]
         self.skipped = reader.skipped
 

@@ -61,6 +61,18 @@ class _Loader(yaml.BaseLoader):
             )
         return node
 
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        # PyYAML would keep only the last, which loses half of two files that were joined.
+        seen = set()
+        for name, _ in node.value:
+            if isinstance(name.value, str) and name.value in seen:
+                raise InputError(
+                    f"{self._path}, line {name.start_mark.line + 1}: a mapping has `{name.value}` twice. "
+                    "Join the two."
+                )
+            seen.add(name.value if isinstance(name.value, str) else None)
+        return super().construct_mapping(node, deep)
+
     def construct_scalar(self, node: Any) -> _Text:
         # YAML made from JSON spells an emoji as two escaped halves.
         whole = node.value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

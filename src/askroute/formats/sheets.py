@@ -12,13 +12,13 @@ from askroute.formats import sheet_layout
 from askroute.formats.cells import spelled
 from askroute.formats.columns import HEADER_SEARCH_ROWS, Columns, numbered_header, rows_above
 from askroute.formats.files import damaged, unreadable
-from askroute.formats.table import Fault, Table, filled
+from askroute.formats.table import Fault, Table, filled, left_out
 
 Rows = list[tuple[int, list[str]]]
 
 
 def read(path: Path, columns: Columns) -> Iterator[Table]:
-    left_out = []
+    unread = []
     unknown_header = None
     found = False
     for sheet, visible, rows in _sheets(path):
@@ -29,12 +29,12 @@ def read(path: Path, columns: Columns) -> Iterator[Table]:
             continue
         why = "has no question column" if visible else "is hidden"
         fault = Fault(f"the sheet {why}, so its {len(rows):,} rows were not read")
-        left_out.append(Table(name, ["question"], [(rows[0][0], fault)], "row", fixed=True))
+        unread.append(left_out(name, (rows[0][0], fault), "row"))
         if visible and unknown_header is None:
             unknown_header = max((cells for _, cells in rows[:HEADER_SEARCH_ROWS]), key=filled)
     if unknown_header and not found:
         raise columns.no_question(str(path), unknown_header, maybe_data=True)
-    yield from left_out
+    yield from unread
 
 
 def _table(name: str, rows: Rows, columns: Columns) -> Table | None:

@@ -55,9 +55,7 @@ def _raw_tables(source: Any, columns: Columns) -> Iterator[Table]:
             table.path = os.fspath(given)
             yield table
         if empty:
-            raise InputError(
-                f"{path} is empty. It needs a header such as question,answer and a row a question."
-            )
+            raise InputError(f"{path} is empty. Add questions, with their answers or categories.")
 
 
 def _files(path: Path) -> list[Path]:

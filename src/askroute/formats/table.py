@@ -37,6 +37,14 @@ class Table:
     """Text by answer id, where a format keeps answers apart from their questions."""
 
 
+LEFT_OUT_HEADER = ("question",)
+
+
+def left_out(name: str, row: tuple[int, Fault], unit: str = "line") -> Table:
+    """A table that could not be read at all, which is accounted for as one row."""
+    return Table(name, LEFT_OUT_HEADER, [row], unit, fixed=True)
+
+
 @dataclass(frozen=True, slots=True)
 class SkippedRow:
     """A row that was left out, and why."""

@@ -19,12 +19,20 @@ _GREETS_BY_NAME = re.compile(
     r"(?:Hi|Hello|Hey|Dear),? (?!There|All|Every|Valued|Member|Guest|Friend|Customers?,|I\b|We\b)[A-Z]\w*"
     r"|(?:안녕하세요\W{1,3})?(?!안녕|고객|회원|사장|선생|학부모)[가-힣]{2,4} ?(?:고객|회원)?님"
 )
-_READERS_OWN = re.compile(
-    r"\b(?:(?<!be )sent|resent|emailed|mailed|texted|called|refunded|on file"
-    r"|(?:call|contact|reach|e-?mail) you\b"
-    r"|your (?:\w+ )?(?:e-?mail|phone|mobile|number|account)\b)"
-    r"|드렸|드리겠|발송했|등록된|등록하신|남겨 ?주신|고객님의",
+_WE_REACH_YOU_BEFORE = re.compile(
+    r"\b(?:(?<!be )(?:re)?sent|e?-?mailed|texted|called|on file|(?:call|contact|reach|ring|e-?mail) you)\b"
+    r"|\byour (?:\w+ )?(?:e-?mail|phone|mobile)(?: \w+)?(?: is| to| as)?\W*$"
+    r"|등록된|등록하신|남겨 ?주신|고객님의",
     re.IGNORECASE,
+)
+_WE_REACH_YOU_AFTER = re.compile(r"\W?(?:번호|주소|메일)?(?:으로|로)[^.면]{0,12}(?:드렸|드리겠|했습니다)")
+_ONE_CASE = re.compile(
+    r"\b(?:(?:we|i)(?: have|'ve)|has been|done|resolved|refunded|your (?:order|refund|account|ticket))\b"
+    r"|했습니다|되었습니다|드렸",
+    re.IGNORECASE,
+)
+_INVITATION = re.compile(
+    r"\b(?:call|write to|contact|e-?mail|phone|reach) (?:us )?(?:on |at )?(?:\S+ or )?$", re.IGNORECASE
 )
 _PRIVATE = re.compile(
     r"(?:82)?0?1[016789]\d{7,8}"
@@ -62,9 +70,15 @@ def refuse_ticket_dump(rows: Sequence[Row]) -> None:
 def _is_personal(detail: Detail, row: Row) -> bool:
     if detail.kind in ("card", "resident number") or _GREETS_BY_NAME.match(row.answer):
         return True
-    nearby = row.answer[max(0, detail.start - _NEARBY) : detail.end + _NEARBY]
-    if _COMPANYS_OWN.search(nearby):
-        return False
-    if _READERS_OWN.search(nearby) or any(detail.value == own.value for own in find_details(row.question)):
+    before = row.answer[max(0, detail.start - _NEARBY) : detail.start]
+    after = row.answer[detail.end : detail.end + _NEARBY]
+    invited = _INVITATION.search(before)
+    if (_WE_REACH_YOU_BEFORE.search(before) and not invited) or _WE_REACH_YOU_AFTER.match(after):
         return True
-    return bool(_PRIVATE.fullmatch(detail.value)) and not _COMPANYS_OWN.search(row.question)
+    if _COMPANYS_OWN.search(f"{before} {after}"):
+        return False
+    if any(detail.value == own.value for own in find_details(row.question)):
+        return True
+    if _COMPANYS_OWN.search(row.question):
+        return False
+    return bool(_PRIVATE.fullmatch(detail.value) or (not invited and _ONE_CASE.search(before + after)))

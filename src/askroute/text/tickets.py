@@ -12,7 +12,8 @@ _ATTRIBUTION = re.compile(
     re.IGNORECASE,
 )
 _DIVIDER = re.compile(
-    r"[-_= ]*(?:original (?:message|mail)|(?:begin )?forwarded message|(?:원본|전달된) ?(?:메시지|메일))[-_=: ]*",
+    r"[-_= ]*(?:original (?:message|mail)|(?:begin )?forwarded message"
+    r"|(?:원본|전달된) ?(?:메시지|메일))[-_=: ]*",
     re.IGNORECASE,
 )
 _FROM = re.compile(r"\*?(?:from|보낸 ?사람|발신자?) ?:", re.IGNORECASE)
@@ -28,7 +29,8 @@ _FOOTER = re.compile(
 )
 _CLOSING = re.compile(
     r"(?:(?:(?:with )?(?:best|kind|warm|many) )?(?:regards|wishes|thanks)|thank you"
-    r"|thanks (?:again|in advance)|best|all the best|cheers|(?:yours )?sincerely(?: yours)?|yours(?: truly| faithfully)?"
+    r"|thanks (?:again|in advance)|best|all the best|cheers"
+    r"|(?:yours )?sincerely(?: yours)?|yours(?: truly| faithfully)?"
     r"|감사합니다|고맙습니다|수고하세요|.{1,25} (?:드림|올림|배상))[,.!~ ]*",
     re.IGNORECASE,
 )
