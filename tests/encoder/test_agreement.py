@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from checkpoints import TEXTS, tiny_checkpoint
+from safetensors.numpy import load_file, save_file
 from sentence_transformers import SentenceTransformer
 from sentence_transformers.sentence_transformer import modules
 from transformers import AutoModel
@@ -64,6 +65,18 @@ def test_other_activations(activation, tmp_path):
     encoder = Encoder.from_checkpoint(tiny_checkpoint(tmp_path, hidden_act=activation))
     expected = hidden_states(tmp_path, encoder, TEXTS[1])[-1].mean(axis=0)
     assert relative_error(encoder.pooled([TEXTS[1]])[0], expected) < 0.02
+
+
+def test_an_outlying_channel_does_not_cost_the_others_their_precision(checkpoint):
+    weights = load_file(checkpoint / "model.safetensors")
+    weights["embeddings.LayerNorm.bias"][0] = 100
+    for part in ("query", "key", "value"):
+        weights[f"encoder.layer.0.attention.self.{part}.weight"][:, 0] /= 100
+    weights["encoder.layer.0.attention.output.dense.bias"][0] -= 100
+    save_file(weights, checkpoint / "model.safetensors")
+    encoder = Encoder.from_checkpoint(checkpoint)
+    expected = hidden_states(checkpoint, encoder, TEXTS[1])[-1].mean(axis=0)
+    assert relative_error(encoder.pooled([TEXTS[1]])[0], expected) < 0.03
 
 
 def test_layer_summaries_are_those_of_the_hidden_states(tmp_path):

@@ -4,15 +4,24 @@ import hashlib
 import json
 from pathlib import Path
 
-from tokenizers import normalizers
+import numpy as np
+from tokenizers import Tokenizer, normalizers
 
-from askroute.arrays import save_arrays, save_json
+from askroute.arrays import Ints, save_arrays, save_json
 from askroute.encoder.checkpoint import read_tokenizer
 from askroute.encoder.graph import build_graph
 from askroute.encoder.quantise import quantise_table
 from askroute.encoder.sentence import read_sentence_settings
 from askroute.encoder.transformer import read_transformer
+from askroute.encoder.unigram import save_pieces
 from askroute.errors import ModelError
+
+
+def _sample(tokenizer: Tokenizer, limit: int) -> Ints:
+    """Random tokens between the start and end tokens. The same channels stand out in any text."""
+    ids = np.random.default_rng(0).integers(tokenizer.get_vocab_size(), size=(8, min(16, limit)))
+    ids[:, [0, -1]] = np.take(tokenizer.encode("?").ids, [0, -1])
+    return ids
 
 
 def convert(checkpoint: Path, folder: Path, name: str) -> None:
@@ -36,8 +45,9 @@ def convert(checkpoint: Path, folder: Path, name: str) -> None:
     save_arrays(folder, words=words, word_scales=word_scales, positions=positions)
     for index, (_, matrix) in enumerate(dense):
         save_arrays(folder, **{f"dense{index}": matrix})
-    (folder / "graph.onnx").write_bytes(build_graph(transformer).SerializeToString())
+    (folder / "graph.onnx").write_bytes(build_graph(transformer, _sample(tokenizer, len(positions))))
     tokenizer.save(str(folder / "tokenizer.json"), pretty=False)
+    piece_table = save_pieces(tokenizer, folder)
 
     description = {
         "depth": len(transformer.layers),
@@ -46,6 +56,7 @@ def convert(checkpoint: Path, folder: Path, name: str) -> None:
         "pooling": sentence.pooling,
         "dense": [activation for activation, _ in dense],
         "prompts": sentence.prompts,
+        "piece_table": piece_table,
     }
     digest = hashlib.sha256(json.dumps(description).encode())
     for path in sorted(folder.iterdir()):

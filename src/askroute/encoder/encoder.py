@@ -21,6 +21,7 @@ from askroute import progress
 from askroute.arrays import Floats, Ints, load_array, load_json
 from askroute.encoder.pooling import DENSE_ACTIVATIONS, LEADING_TOKENS, POOLINGS, layer_summary, unit_length
 from askroute.encoder.runtime import on_cores, open_session
+from askroute.encoder.unigram import PieceTable
 from askroute.errors import InputError, ModelError
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ class Encoder:
         self.pooling: list[str] = description["pooling"]
         self._dense: list[str] = description["dense"]
         self.prompts: dict[str, str] = description["prompts"]
+        self._has_piece_table: bool = description["piece_table"]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -142,7 +144,7 @@ class Encoder:
 
     def warm(self) -> None:
         """Read everything now. Encoding then no longer needs the folder."""
-        self.encode([""])
+        self.encode(["", ""])  # a lone text might not load the tokenizer
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
@@ -218,8 +220,7 @@ class Encoder:
     def _batches(self, texts: list[str], first_row: int, limit: int) -> Iterator[tuple[list[int], Ints]]:
         """Row numbers and token ids. A batch's texts are equally long, so nothing is padded or masked."""
         groups: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
-        for row, encoding in enumerate(self.tokenizer.encode_batch_fast(texts), first_row):
-            ids = encoding.ids
+        for row, ids in enumerate(self._token_ids(texts), first_row):
             if len(ids) > limit:  # people state their question first or last
                 ids = ids[: limit - limit // 2] + ids[-(limit // 2) :]
             groups[len(ids)][row] = ids
@@ -229,6 +230,24 @@ class Encoder:
             size = max(1, BATCH_TOKENS // length)
             for start in range(0, len(rows), size):
                 yield rows[start : start + size], matrix[start : start + size]
+
+    def _token_ids(self, texts: list[str]) -> list[list[int]]:
+        unloaded = "tokenizer" not in vars(self)
+        if (
+            unloaded
+            and self._has_piece_table
+            and len(texts) == 1
+            and (ids := self._pieces.token_ids(texts[0]))
+        ):
+            return [ids]
+        return [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
+
+    @cached_property
+    def _pieces(self) -> PieceTable:
+        try:
+            return PieceTable(self._folder)
+        except (OSError, ValueError, EOFError) as error:
+            raise self._damaged(error) from error
 
     def _network(self) -> _Network:
         with self._opening:

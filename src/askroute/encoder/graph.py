@@ -4,13 +4,15 @@ The input, `embeddings`, is `[texts, tokens, width]` with no padding. The output
 so on. Activations are scaled token by token, so a text's result does not depend on the rest of its batch.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
+from onnx import NodeProto, TensorProto, ValueInfoProto, helper, numpy_helper
 
-from askroute.arrays import Floats
-from askroute.encoder.quantise import quantise_matrix
+from askroute.arrays import Floats, Ints
+from askroute.encoder.quantise import outlier_damping, quantise_matrix
+from askroute.encoder.runtime import open_session
 from askroute.encoder.transformer import Affine, Layer, Transformer
 
 _RUNTIME = "com.microsoft"
@@ -29,7 +31,9 @@ class _Bytes(NamedTuple):
 
 
 class _Writer:
-    def __init__(self, transformer: Transformer) -> None:
+    def __init__(self, transformer: Transformer, dampings: Sequence[Floats] | None) -> None:
+        self.dampings = dampings
+        self.damped_states: list[str] = []
         self.transformer = transformer
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
@@ -60,6 +64,12 @@ class _Writer:
         values = self.node("QuantizeLinear", states, scales, self.zeros[zero], axis=2, block_size=width)
         return _Bytes(values, scales, zero_point)
 
+    def damped(self, states: str) -> tuple[_Bytes, Floats]:
+        """A norm's output, quantised with its outliers damped, and the factors that undo that in a matrix."""
+        damping = self.dampings[len(self.damped_states)] if self.dampings else np.ones(self.width, np.float32)
+        self.damped_states.append(states)
+        return self.quantised(self.node("Mul", states, self.constant(1 / damping)), self.width), damping
+
     def product(self, states: _Bytes, weight: Floats) -> str:
         integers, scales = quantise_matrix(weight)
         matrix = self.constant(integers.T, np.int8)
@@ -83,9 +93,9 @@ class _Writer:
         return self.node("Add", projected, self.constant(projection.bias))
 
     def attention(self, states: str, layer: Layer) -> str:
-        source = self.quantised(states, self.width)
+        source, damping = self.damped(states)
         query, key, value = (
-            self.product(source, part.weight) for part in (layer.query, layer.key, layer.value)
+            self.product(source, part.weight * damping) for part in (layer.query, layer.key, layer.value)
         )
         # The softmax cancels the key's bias. The value's passes through it whole, so it joins the next bias.
         query = self.node("Add", query, self.constant(layer.query.bias))
@@ -96,7 +106,8 @@ class _Writer:
         return self.normalised(self.added(update, bias, states), layer.attention_norm)
 
     def feed_forward(self, states: str, layer: Layer, output: str) -> str:
-        wide = self.product(self.quantised(states, self.width), layer.expand.weight)
+        source, damping = self.damped(states)
+        wide = self.product(source, layer.expand.weight * damping)
         bias = self.constant(layer.expand.bias)
         if self.transformer.activation == "relu":
             wide = self.node("Relu", self.node("Add", wide, bias))
@@ -108,16 +119,26 @@ class _Writer:
         return self.normalised(self.added(update, layer.contract.bias, states), layer.output_norm, output)
 
 
-def build_graph(transformer: Transformer) -> ModelProto:
-    writer = _Writer(transformer)
+def _write(transformer: Transformer, dampings: Sequence[Floats] | None) -> bytes:
+    """Without `dampings`, the graph's outputs are instead the states that they would apply to."""
+    writer = _Writer(transformer, dampings)
     states = writer.embeddings()
-    outputs = []
-    for number, layer in enumerate(transformer.layers, start=1):
-        states = writer.feed_forward(writer.attention(states, layer), layer, f"layer{number}")
-        shape = ["texts", "tokens", writer.width]
-        outputs.append(helper.make_tensor_value_info(states, TensorProto.FLOAT, shape))
-    shape = ["texts", "tokens", transformer.words.shape[1]]
-    inputs = [helper.make_tensor_value_info("embeddings", TensorProto.FLOAT, shape)]
+    layers = [f"layer{number}" for number in range(1, len(transformer.layers) + 1)]
+    for layer, name in zip(transformer.layers, layers, strict=True):
+        states = writer.feed_forward(writer.attention(states, layer), layer, name)
+
+    def tensor(name: str, width: int) -> ValueInfoProto:
+        return helper.make_tensor_value_info(name, TensorProto.FLOAT, ["texts", "tokens", width])
+
+    inputs = [tensor("embeddings", transformer.words.shape[1])]
+    outputs = [tensor(name, writer.width) for name in (layers if dampings else writer.damped_states)]
     graph = helper.make_graph(writer.nodes, "encoder", inputs, outputs, writer.constants)
     opsets = [helper.make_opsetid("", 23), helper.make_opsetid(_RUNTIME, 1)]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=11)
+    return helper.make_model(graph, opset_imports=opsets, ir_version=11).SerializeToString()
+
+
+def build_graph(transformer: Transformer, sample: Ints) -> bytes:
+    """`sample` is `[texts, tokens]` of token ids, on which the range of each channel is measured."""
+    embeddings = transformer.words[sample] + transformer.positions[: sample.shape[1]]
+    probed = open_session(_write(transformer, None), optimise=False).run(None, {"embeddings": embeddings})
+    return _write(transformer, [outlier_damping(states) for states in probed])

@@ -25,3 +25,13 @@ def quantise_matrix(weight: Floats) -> tuple[Ints, Floats]:
     # 127, since rounding can add 1 to a pair.
     scales = np.maximum(np.maximum(np.abs(weight).max(axis=1), np.abs(pairs).max(axis=1)) / 127, _TINY)
     return np.rint(weight / scales[:, None]).astype(np.int8), scales
+
+
+def outlier_damping(states: Floats) -> Floats:
+    """What to divide each channel of `[texts, tokens, width]` by, and multiply the next weights by.
+
+    A few channels of a layer norm's output are many times larger than the rest, and would leave the rest few
+    steps. The square root shares that difficulty between activations and weights, as SmoothQuant does.
+    """
+    peaks = np.abs(states).max(axis=(0, 1))
+    return np.sqrt(np.maximum(peaks / max(np.median(peaks), _TINY), 1))
