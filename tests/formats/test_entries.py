@@ -40,6 +40,11 @@ def test_repeats_merge_and_lose_no_metadata(read):
     assert [entry.metadata for entry in reading.entries] == [{"id": "0", "shop": ["a", "b"]}]
 
 
+def test_a_column_that_differs_in_every_repeat_does_not_grow_without_end(read):
+    (entry,) = read("q,a,time\n" + "".join(f"Open?,Yes,{n}\n" for n in range(500))).entries
+    assert entry.metadata == {"time": [str(n) for n in range(100)]}
+
+
 def test_one_question_in_two_categories_is_two_entries(read):
     reading = read("q,a,category\nHow do I cancel?,Text STOP,mobile\nHow do I cancel?,Call us,tv\n")
     assert [entry.category for entry in reading.entries] == [("mobile",), ("tv",)]

@@ -116,6 +116,12 @@ def test_a_value_in_the_far_corner_is_refused_before_loading(book, tmp_path):
         read_entries(open_document(tmp_path / "faq.ods", wide))
 
 
+def test_one_long_text_in_very_many_cells_is_refused_before_loading(book):
+    add_sheet(book, "FAQ", [["q", "a"], *[["x" * 32_000] * 100] * 320])
+    with pytest.raises(InputError, match="repeats its texts"):
+        read_book(book)
+
+
 @pytest.mark.parametrize("name", ["faq.xlsx", "faq.ods", "faq.zip"])
 def test_the_unpacked_size_is_limited(tmp_path, name):
     with zipfile.ZipFile(tmp_path / name, "w") as packed:

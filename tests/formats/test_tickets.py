@@ -64,6 +64,7 @@ def test_a_ticket_dump_is_not_a_faq(question, answer, faq_rows):
     [
         ("What about {n}?", "For {n}, we will call you from 202-555-0143, or write to help@example.com."),
         ("Where is the shop in town {n}?", "Hi there! Call 202-555-{n} or write to town{n}@example.com."),
+        ("02-123-{n}은 어디인가요?", "02-123-{n}은 민원실입니다."),
         ("Town {n}?", "1 Main Street, 202-555-{n}"),
         (
             "Who handles area {n}?",

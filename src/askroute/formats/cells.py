@@ -25,11 +25,7 @@ class BadCell(Exception):
 def as_text(value: Any) -> str:
     """Composed (NFC), with `\\n` for line ends and no space around it. Empty for a missing value."""
     text = value if type(value) is str else spelled(value)
-    if len(text) > MAX_CELL_LENGTH:
-        raise BadCell(
-            f"a cell has {len(text):,} characters, over the limit of {MAX_CELL_LENGTH:,}", "Shorten it"
-        )
-    if not text.isprintable():
+    if len(text) > MAX_CELL_LENGTH or not text.isprintable():
         text = _storable(text).replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
     return unicodedata.normalize("NFC", text).strip()
 
@@ -96,6 +92,9 @@ def unguard_formula(text: str) -> str:
 
 
 def _storable(text: str) -> str:
+    if len(text) > MAX_CELL_LENGTH:
+        reason = f"a cell has {len(text):,} characters, over the limit of {MAX_CELL_LENGTH:,}"
+        raise BadCell(reason, "Shorten it")
     if found := _UNSTORABLE.search(text):
         raise BadCell(
             f"a cell holds U+{ord(found[0]):04X}, which is not text",

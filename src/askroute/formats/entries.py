@@ -16,6 +16,9 @@ from askroute.formats.table import Fault, SkippedRow, filled
 from askroute.formats.ticket_dump import refuse_ticket_dump
 from askroute.records import Entry
 
+_MERGED_VALUES = 100
+"""Repeats of a row that disagree more often than this differ in something like a time stamp."""
+
 Answers = dict[tuple[str, str], tuple[str | None, str | None]]
 """From an answer's id and text as a row gives them, to the same as they are stored."""
 
@@ -140,5 +143,5 @@ def _combined(versions: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     for metadata in versions:
         for name, value in metadata.items():
             values[name][json.dumps(value)] = value
-    found = {name: list(distinct.values()) for name, distinct in values.items()}
+    found = {name: list(distinct.values())[:_MERGED_VALUES] for name, distinct in values.items()}
     return {name: each[0] if len(each) == 1 or key(name) == "id" else each for name, each in found.items()}

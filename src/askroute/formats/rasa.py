@@ -128,8 +128,8 @@ def _examples(examples: Any, line: int) -> Iterator[tuple[int, str | Fault]]:
                 yield number, text[1:] if text.startswith("-") else malformed
     elif isinstance(examples, list):
         for example in examples:
-            text = example.get("text") if isinstance(example, dict) else example
-            yield (text.line, text) if isinstance(text, _Text) else (line, malformed)
+            given = example.get("text") if isinstance(example, dict) else example
+            yield (given.line, given) if isinstance(given, _Text) else (line, malformed)
     else:
         yield line, malformed
 

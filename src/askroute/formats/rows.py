@@ -143,7 +143,7 @@ def _metadata(cells: Sequence[Any], others: dict[str, int], packed: Any) -> dict
     metadata = {}
     for name, position in others.items():
         cell = cells[position]
-        value = as_text(cell) if isinstance(cell, str) else as_json(cell)
+        value = as_text(cell) if isinstance(cell, str) else as_json(cell, depth=1)
         if value is not None and value != "":
             metadata[name] = value
     return metadata | as_metadata(packed) if packed else metadata

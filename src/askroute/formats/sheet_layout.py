@@ -4,7 +4,7 @@ A sheet is loaded as a full rectangle, so a tiny file with one value in a far co
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from pathlib import Path
 from xml.parsers import expat
 
@@ -17,9 +17,12 @@ Range = tuple[tuple[int, int], tuple[int, int]]
 
 _CHUNK_BYTES = 4_000_000
 _FILLED_CELL = re.compile(rb"""[<:]c\s[^<>]*?(?<=\s)r=["']([A-Za-z]{1,7})(\d{1,10})["'][^<>]*+(?<!/)>""")
+_SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]*+>\s*+<(?:\w+:)?v>(\d{1,10})<""")
 
 
 def check_excel(path: Path) -> None:
+    uses: Counter[bytes] = Counter()
+    sizes: list[int] = []
     with open_zip(path) as packed:
         # Reading each member to its end also proves that it is no larger than it says.
         for member in packed.infolist():
@@ -30,8 +33,13 @@ def check_excel(path: Path) -> None:
                         columns, rows = zip(*cells, strict=True)
                         letters.update(columns)
                         height = max(height, *map(int, set(rows)))
+                    uses.update(_SHARED_TEXT.findall(chunk))
                     rest = chunk[-200:]
             _check_extent(path, height, max(map(_column_number, letters)))
+            if member.filename.lower().endswith("sharedstrings.xml"):
+                sizes = list(map(len, re.split(rb"(?<=si>)(?=\s*<(?:\w+:)?si\b)", packed.read(member))))
+    # A text is stored once, and copied into every cell that uses it.
+    _check_repeats(path, sum(sizes[int(n)] * count for n, count in uses.items() if int(n) < len(sizes)))
 
 
 def open_document_merges(path: Path) -> dict[str, list[Range]]:
@@ -85,11 +93,15 @@ class _Walk:
 
     def _grow(self, characters: int) -> None:
         self._characters += characters * self._copies
-        if self._characters > MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"{self._path} repeats its cells to over the limit of {MAX_UNPACKED_BYTES:,} characters. "
-                "Delete the repeats."
-            )
+        _check_repeats(self._path, self._characters)
+
+
+def _check_repeats(path: Path, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(
+            f"{path} repeats its texts to over the limit of {MAX_UNPACKED_BYTES:,} bytes. "
+            "Save it as CSV, which has no such limit."
+        )
 
 
 def _column_number(letters: bytes) -> int:

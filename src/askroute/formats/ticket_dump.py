@@ -38,6 +38,7 @@ _PRIVATE = re.compile(
     r"(?:82)?0?1[016789]\d{7,8}"
     r"|.*@(?:gmail|yahoo|hotmail|outlook|live|icloud|aol|proton|protonmail|gmx|naver|daum|hanmail|nate|kakao)\..*"
 )
+_KOREAN_OFFICE_LINE = re.compile(r"0[2-6]\d{7,9}|1[568]\d{6}")
 _COMPANYS_OWN = re.compile(
     r"\b(?:branch|office|store|shop|outlet|dealer|department|desk|cent(?:er|re)|hotline|clinic|manager|agency)"
     r"|지점|지사|지부|매장|센터|대리점|영업소|사무소|사업소|부서|담당|기사|점장",
@@ -75,7 +76,7 @@ def _is_personal(detail: Detail, row: Row) -> bool:
     invited = _INVITATION.search(before)
     if (_WE_REACH_YOU_BEFORE.search(before) and not invited) or _WE_REACH_YOU_AFTER.match(after):
         return True
-    if _COMPANYS_OWN.search(f"{before} {after}"):
+    if _COMPANYS_OWN.search(f"{before} {after}") or _KOREAN_OFFICE_LINE.fullmatch(detail.value):
         return False
     if any(detail.value == own.value for own in find_details(row.question)):
         return True
