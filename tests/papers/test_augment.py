@@ -103,7 +103,7 @@ def test_wda_changes_one_word_of_a_short_question():
 
 def test_english_wordnet_is_found_through_its_variable(tmp_path, monkeypatch):
     lines = {
-        "noun": "  1 A licence notice\n00000011 06 n 02 parcel 0 postal_packet 1 001 @ 00000022 n 0000 | a box\n",
+        "noun": "  1 Notice\n00000011 06 n 02 parcel 0 postal_packet 1 001 @ 00000022 n 0000 | a box\n",
         "adj": "00000033 00 s 02 Late 0 overdue(p) 0 000 | not on time\n",
     }
     for part in "noun", "verb", "adj", "adv":

@@ -51,7 +51,8 @@ def test_another_process_fits_the_same_matcher_and_asks_it_without_gensim(tmp_pa
     script = f"""
 import sys; from pathlib import Path; from toy_corpus import *
 from askroute.matchers.weighted import WeightedMatcher; from askroute.settings import Settings
-def show(matcher): print(matcher.match(toy_corpus(4, 1).questions, everywhere(toy_corpus(25))).scores.tolist())
+def show(matcher):
+    print(matcher.match(toy_corpus(4, 1).questions, everywhere(toy_corpus(25))).scores.tolist())
 show(WeightedMatcher.load(Path(sys.argv[1])))
 assert not sys.modules.keys() & {{"gensim", "torch", "sklearn"}}
 show(WeightedMatcher.fit(toy_corpus(25), Settings(matcher="{name}", vectors="archive")))

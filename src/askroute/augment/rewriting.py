@@ -88,7 +88,7 @@ def nearest_words(table: WordVectors, wanted: Collection[str]) -> Synonyms:
         return {}
     unit = table.vectors / np.linalg.norm(table.vectors, axis=1, keepdims=True)
     numbers = [number for number, word in enumerate(known) if word in wanted]
-    nearest = {}
+    nearest: Synonyms = {}
     for start in range(0, len(numbers), _WORDS_AT_ONCE):
         part = numbers[start : start + _WORDS_AT_ONCE]
         cosines = unit[part] @ unit.T

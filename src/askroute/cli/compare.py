@@ -1,5 +1,6 @@
 """`askroute compare`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -52,18 +53,18 @@ def compare(
       askroute compare train.csv test.csv --suite matchers --report matchers.html
     """
     from askroute.evaluation import compare_layout as layout
+    from askroute.evaluation.blocks import Block
     from askroute.evaluation.compare import compare as run_suite
     from askroute.evaluation.report import write_report
     from askroute.formats import ReadOptions, read_entries, read_labelled
 
     separator = Settings.from_options(**settings).category_separator
-    stored = read_entries(train, ReadOptions(category_separator=separator, **reading))
+    read_options = ReadOptions(category_separator=separator, **reading)
+    stored = read_entries(train, read_options)
     labelled = None
     if test:
         # A test file may lack some of the training file's columns.
-        like_train = ReadOptions(
-            category_separator=separator, remembered=stored.columns, **reading | {"column": {}}
-        )
+        like_train = replace(read_options, column={}, remembered=stored.columns)
         answers = {entry.answer_id: entry.answer for entry in stored.entries if entry.answer_id}
         labelled = read_labelled(test, like_train, answers)
     result = run_suite(stored.entries, labelled, suite=suite, methods=methods, **settings)
@@ -77,7 +78,7 @@ def compare(
         terminal.show(terminal.text(layout.summary(result)), "")
         terminal.show_tables(tables)
     if report:
-        blocks = [*tables, *layout.comparison_charts(result)]
+        blocks: list[Block] = [*tables, *layout.comparison_charts(result)]
         write_report(
             report, f"Comparison of {result.suite} on {train.name}", blocks, subtitle=layout.summary(result)
         )

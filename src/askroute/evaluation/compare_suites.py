@@ -82,7 +82,7 @@ def _classifiers(request: Request) -> Iterator[Trial]:
 
 def _augmentation(request: Request) -> Iterator[Trial]:
     names = [name for name in request.settings().augment if name in REWRITERS] or ["eda", "wda"]
-    shared = {name: request.options.get(name) for name in ("augment_to", "synonyms", "stop_words")}
+    shared = {name: getattr(request.settings(), name) for name in ("augment_to", "synonyms", "stop_words")}
     for trial in _classifiers(request):
         for name in None, *names:
             settings = replace(trial.settings, augment=(name,) if name else (), **shared)

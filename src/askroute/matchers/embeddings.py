@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from askroute.encoder import Encoder
 
 Arrays = Mapping[str, NDArray[Any]]
-Vectors = Floats | csr_array
+Vectors: TypeAlias = Floats | csr_array
 
 
 class Embedding(ABC):

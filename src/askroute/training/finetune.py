@@ -46,7 +46,8 @@ class _Neighbours(nn.Module):
 def _examples(corpus: Corpus, labels: Ints) -> tuple[list[str], Ints]:
     """The labelled questions, and the opening of each answer that has few of them."""
     rows = np.flatnonzero(labels >= 0)
-    texts, chosen = [corpus.questions.texts[row] for row in rows], rows.tolist()
+    chosen = rows.tolist()
+    texts = [corpus.questions.texts[row] for row in chosen]
     answers, firsts, counts = np.unique(corpus.answers[rows], return_index=True, return_counts=True)
     for answer, first, count in zip(answers, firsts, counts, strict=True):
         if answer >= 0 and count <= _FEW_PHRASINGS and corpus.answer_texts[answer]:

@@ -16,7 +16,8 @@ _WORD_WIDTH = 128
 _FILTERS = 128
 _UNITS = 128
 _WORD_SPREAD = 0.3
-_WORD_DROPOUT = 0.1
+_RARITY = 1.0
+"""In training, a word seen this often is hidden half of the time, and a common word hardly ever."""
 _DROPOUT = 0.3
 
 
@@ -24,6 +25,7 @@ class LstmReader(nn.Module):
     """Reads rows of `documents`, of which the first `trained` are learned from and the rest validate."""
 
     width = 2 * _UNITS
+    hiding: Tensor
 
     def __init__(
         self, documents: Documents, trained: int, start: WordVectors | None, *, convolve: bool
@@ -35,6 +37,8 @@ class LstmReader(nn.Module):
         validated = (word for word in chain.from_iterable(documents[trained:]) if word in published)
         self._vocabulary = Vocabulary(dict.fromkeys(chain(RESERVED, *documents[:trained], validated)))
         self.sequences = word_numbers(self._vocabulary, documents)
+        counts = np.bincount(np.concatenate(self.sequences[:trained]), minlength=len(self._vocabulary))
+        self.register_buffer("hiding", torch.tensor(_RARITY / (_RARITY + counts)))
 
         table = torch.randn(len(self._vocabulary), start.vectors.shape[1] if start else _WORD_WIDTH)
         table *= _WORD_SPREAD
@@ -53,7 +57,7 @@ class LstmReader(nn.Module):
     def forward(self, rows: Ints) -> Tensor:
         ids, mask = padded([self.sequences[row] for row in rows], self.words.weight.device)
         if self.training:  # teaches it what to make of words that it has not seen
-            ids = ids.masked_fill(mask & (torch.rand(ids.shape, device=ids.device) < _WORD_DROPOUT), UNKNOWN)
+            ids = ids.masked_fill(mask & self.hiding[ids].bernoulli().bool(), UNKNOWN)
         # It is too small to gain from bfloat16.
         with torch.autocast(ids.device.type, enabled=False):
             inputs = nn.functional.dropout(self.words(ids), _DROPOUT, self.training)
