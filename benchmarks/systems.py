@@ -137,7 +137,8 @@ def measure(system: list[Any], warm_up: list[str], lone: list[str], batch: list[
     """Ask the `lone` questions one by one, and then the `batch` at once."""
     ask = SYSTEMS[system[0]](*system[1:])
     ask(warm_up)
-    answers, milliseconds = [], []
+    answers: list[str | None] = []
+    milliseconds = []
     for question in lone:
         start = time.perf_counter()
         answers += ask([question])

@@ -44,7 +44,8 @@ class VectorIndex:
         chosen = np.resize(np.random.default_rng(0).permutation(count), clusters * TRAINING_ROWS_A_CLUSTER)
         training = _prepared(vectors[np.sort(chosen)])
         width = training.shape[1]
-        index = faiss.index_factory(width, f"IVF{clusters},PQ{width // 2}x4fs", faiss.METRIC_INNER_PRODUCT)
+        layout = f"IVF{clusters},PQ{width // 2}x4fs"
+        index: Any = faiss.index_factory(width, layout, faiss.METRIC_INNER_PRODUCT)
         index.pq.cp.min_points_per_centroid = 1  # or it warns on standard error
         index.nprobe = min(CLUSTERS_SEARCHED, clusters)
         faiss.omp_set_num_threads(usable_cores())
