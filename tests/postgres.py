@@ -1,4 +1,4 @@
-"""A real PostgreSQL in a temporary folder, on loopback. Import the fixtures `postgres` and `postgres_url`."""
+"""A real PostgreSQL in a temporary folder, on loopback. Import its fixtures by name."""
 
 import itertools
 import os
@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -53,18 +54,25 @@ class Postgres:
         return f"{self.url}?schema=archive_{next(_schemas)}"
 
 
-@pytest.fixture(scope="session")
-def postgres(tmp_path_factory):
-    programs = _programs()
-    if not programs:
-        reason = "PostgreSQL is not installed (apt-get install postgresql)"
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+@contextmanager
+def running():
     # Not under pytest's folder, which the server's user cannot enter.
     with tempfile.TemporaryDirectory(prefix="askroute-postgres-") as folder:
-        server = Postgres(programs, Path(folder))
+        server = Postgres(_programs(), Path(folder))
         server.start()
+        try:
+            yield server
+        finally:
+            server.crash()
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not _programs():
+        reason = "PostgreSQL is not installed (apt-get install postgresql)"
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+    with running() as server:
         yield server
-        server.crash()
 
 
 @pytest.fixture

@@ -18,7 +18,8 @@ from askroute.archive.review import Review
 from askroute.archive.values import CategoryName
 from askroute.engine import Model
 from askroute.errors import InputError
-from askroute.formats import Reading, ReadOptions, Source
+from askroute.formats import Reading, ReadOptions, SkippedRow, Source
+from askroute.formats.rows import Kept
 from askroute.records import Category, Entry, LabelledQuestion, Reply, Ticket
 from askroute.settings import Settings
 from askroute.store import Location, Store, Transaction, store_at
@@ -33,9 +34,9 @@ def _read_options(separator: str, remembered: Mapping[str, Any], options: Mappin
     return ReadOptions(**{"category_separator": separator, "remembered": remembered} | given)
 
 
-def _read_history(history: Source | None, options: ReadOptions, *, alone: bool) -> Sequence[Ticket]:
+def _read_history(history: Source | None, options: ReadOptions, *, alone: bool) -> Kept[Ticket]:
     if history is None or (isinstance(history, list | tuple) and not history):
-        return ()
+        return Kept([], [])
     if not alone:  # the named columns may be those of the other file
         options = replace(options, column={}, remembered={**options.remembered, **options.column})
     return formats.read_tickets(history, options)
@@ -50,6 +51,8 @@ class Archive:
 
     reading: Reading | None = None
     """After `build`: the counts and skipped rows of what it read."""
+    skipped_tickets: Sequence[SkippedRow] = ()
+    """After `build`: the rows of the history that were left out."""
     backup: Path | None = None
     """After `build`: where `force` exported the entries that it replaced, if any had been edited."""
 
@@ -86,7 +89,7 @@ class Archive:
             tickets = _read_history(history, read_options, alone=False)
             backup = building.build(store, reading, settings, tickets, force=force)
         archive = cls(store)
-        archive.reading, archive.backup = reading, backup
+        archive.reading, archive.skipped_tickets, archive.backup = reading, tickets.skipped, backup
         return archive
 
     def close(self) -> None:
@@ -217,7 +220,7 @@ class Archive:
         with self._store.read() as transaction:
             return transaction.traffic.all()
 
-    def labelled(self, source: Source, **options: Any) -> list[LabelledQuestion]:
+    def labelled(self, source: Source, **options: Any) -> Kept[LabelledQuestion]:
         """Read a test or traffic file, whose right answers are this archive's by id or by text."""
         return formats.read_labelled(source, self.read_options(**options), self.answers())
 
@@ -236,7 +239,7 @@ class Archive:
         self._live.catch_up()
         if tickets or unfitted:
             change.tickets = self._refit(tickets=tickets)
-        change.reading = reading
+        change.reading, change.skipped_tickets = reading, tickets.skipped
         return change
 
     def edit(
@@ -300,13 +303,27 @@ class Archive:
         formats.write_entries(entries, path, self.settings.category_separator)
         return len(entries)
 
-    def copy(self, to: Location) -> None:
-        """Copy everything to a folder or database that holds no archive yet."""
-        building.copy(self._store, store_at(to))
+    def copy(self, to: Location) -> str:
+        """Copy everything to a place that holds no archive yet. Gives that place, without any password."""
+        target = store_at(to)
+        building.copy(self._store, target)
+        return target.location
 
-    def refit(self, *, precision: float | None = None, traffic: Source | None = None, **options: Any) -> None:
-        """Fit a new model and switch to it. Questions and edits go on meanwhile; other refits wait."""
-        self._refit(precision=precision, traffic=() if traffic is None else self.labelled(traffic, **options))
+    def refit(
+        self,
+        *,
+        precision: float | None = None,
+        traffic: Source | None = None,
+        forget: Iterable[str] = (),
+        **options: Any,
+    ) -> Sequence[SkippedRow]:
+        """Fit a new model and switch to it. Questions and edits go on meanwhile; other refits wait.
+
+        `forget` drops the stored "history" or "traffic" first. Gives the skipped rows of `traffic`.
+        """
+        labels = Kept([], []) if traffic is None else self.labelled(traffic, **options)
+        self._refit(precision=precision, traffic=labels, forget=values.id_list(forget))
+        return labels.skipped
 
     def needs_refit(self) -> bool:
         with self._store.read() as transaction:

@@ -1,6 +1,7 @@
 """Making an archive: from a reading of the user's files, or as a copy of another."""
 
 import shutil
+import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -42,7 +43,7 @@ def build(
 
         with switching(store, basis) as (transaction, generation), task("Storing the entries"):
             # Checked again, for edits made during the fit.
-            if not force or transaction.get("purged_at", 0) > basis.revision:
+            if not force:
                 _refuse_to_lose_edits(store, transaction, entries)
             elif transaction.entries.count_changes(since=0):
                 backup = _export(store, transaction)
@@ -50,7 +51,7 @@ def build(
             transaction.snapshots.clear()
             remember(transaction, reading)
             transaction.set("columns", reading.columns)
-            transaction.switch_to(replace(generation, revision=transaction.revision, build=generation.number))
+            transaction.switch_to(replace(generation, revision=transaction.revision, build=uuid.uuid4().hex))
     return backup
 
 

@@ -9,7 +9,7 @@ from askroute.archive.results import Change
 from askroute.archive.values import check_found, free_answer_id, id_list, identified
 from askroute.errors import InputError, NotFoundError
 from askroute.formats import ids
-from askroute.records import Category, Entry
+from askroute.records import Category, Entry, metadata_matches
 from askroute.store import Transaction
 from askroute.store.entries import answer_texts
 from askroute.text.normal import normalise
@@ -143,13 +143,6 @@ class Selection:
 
 def nothing_matches() -> NotFoundError:
     return NotFoundError("No entry matches, so nothing was removed. See what there is with askroute list.")
-
-
-def metadata_matches(metadata: Mapping[str, Any], where: Mapping[str, Any]) -> bool:
-    def holds(value: Any, wanted: str) -> bool:
-        return any(holds(item, wanted) for item in value) if isinstance(value, list) else str(value) == wanted
-
-    return all(key in metadata and holds(metadata[key], str(wanted)) for key, wanted in where.items())
 
 
 def remove(transaction: Transaction, selection: Selection) -> Change:

@@ -1,6 +1,6 @@
 """Making the next generation: fit with no lock on the entries, store the files, then switch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
@@ -12,7 +12,7 @@ from askroute.errors import UnavailableError
 from askroute.learning.clusters import group_by_meaning
 from askroute.progress import task
 from askroute.records import Entry, LabelledQuestion, Ticket
-from askroute.settings import Settings
+from askroute.settings import Settings, check_choice
 from askroute.store import Store, Transaction
 from askroute.store.generations import Files, Generation, list_files
 from askroute.store.lessons import question_id
@@ -112,7 +112,7 @@ def _topics(model: Model) -> dict[str, str]:
 
 
 def _next_generation(basis: Basis, files: Files) -> Generation:
-    old = basis.generation or Generation(0, {}, 0, 0, 0, "")
+    old = basis.generation or Generation(0, {}, 0, "", 0, "")
     number = old.number + 1
     oldest_kept = number if basis.follows_purge else old.oldest_kept
     now = datetime.now(UTC).isoformat(timespec="seconds")
@@ -147,6 +147,7 @@ def switching(store: Store, basis: Basis) -> Iterator[tuple[Transaction, Generat
         transaction.tickets.add(basis.new_tickets)
         transaction.tickets.propose(topics)
         transaction.traffic.add(basis.new_traffic)
+    store.shelf.tidy(generation, sole_writer=False)
 
 
 def refit(
@@ -155,17 +156,27 @@ def refit(
     precision: float | None = None,
     traffic: Sequence[LabelledQuestion] = (),
     tickets: Sequence[Ticket] = (),
+    forget: Collection[str] = (),
 ) -> int:
     """Fit to the entries as they are now, and give the number of new tickets. Needs the fit lock.
 
     Edits made meanwhile have later revisions, so they are laid over the new generation in turn.
     """
+    for name in forget:
+        check_choice("forget", name, ("history", "traffic"))
     with store.read() as transaction:
         basis = Basis.read(transaction)
+    forgotten = Basis(basis.settings, ())
+    if "history" in forget:
+        forgotten.tickets, basis.tickets = basis.tickets, ()
+    if "traffic" in forget:
+        forgotten.traffic, basis.traffic = basis.traffic, ()
     if precision is not None:
         basis.settings = replace(basis.settings, precision=precision)
     basis.new_traffic = [replace(label, question=mask(label.question)) for label in traffic]
     basis.add_tickets(tickets)
     with switching(store, basis) as (transaction, generation):
+        transaction.tickets.delete([ticket.id for ticket in forgotten.tickets])
+        transaction.traffic.delete(label.question for label in forgotten.traffic)
         transaction.switch_to(generation)
     return len(basis.new_tickets)

@@ -24,10 +24,13 @@ class _View:
     generation: Generation
     revision: int
     lease: FileLock | None
+    mark: bytes | None = None
 
-    def __post_init__(self) -> None:
-        # Whoever holds the model keeps its files, even after the archive has moved on or closed.
-        weakref.finalize(self.model, lambda lease: None, self.lease)
+
+def _leased(model: Model, lease: FileLock | None) -> Model:
+    """Whoever holds the model keeps its files, even after the archive has moved on or closed."""
+    weakref.finalize(model, lambda held: None, lease)
+    return model
 
 
 def damaged(store: Store, problem: str) -> ArchiveError:
@@ -50,7 +53,9 @@ class LiveModel:
 
     def _current(self) -> _View:
         view = self._view
-        return self._refresh() if view is None or self._store.moved_on(view.revision) else view
+        if view is None or view.mark is None or view.mark != self._store.mark():
+            return self._refresh()
+        return view
 
     @property
     def model(self) -> Model:
@@ -109,7 +114,7 @@ class LiveModel:
         """A view of the latest revision, and the latest generation. If `patient`, it may use an older one."""
         while True:
             with self._store.read() as transaction:
-                latest, revision = transaction.generation, transaction.revision
+                latest, revision, mark = transaction.generation, transaction.revision, self._store.mark()
                 usable = view is not None and (
                     view.generation == latest
                     or (patient and bool(latest.files) and view.generation.build == latest.build)
@@ -119,8 +124,8 @@ class LiveModel:
                     put, dropped = transaction.entries.changed_since(view.revision)
                     break
             view = self._load(latest, warm=self._warm)
-        model = view.model.edited(put, dropped) if put or dropped else view.model
-        return replace(view, model=model, revision=revision), latest
+        model = _leased(view.model.edited(put, dropped), view.lease) if put or dropped else view.model
+        return replace(view, model=model, revision=revision, mark=mark), latest
 
     def _load(self, generation: Generation, *, warm: bool) -> _View | None:
         """The generation as it was fitted, or `None` if it was replaced and deleted meanwhile."""
@@ -135,7 +140,7 @@ class LiveModel:
                 model = Model.load(store.shelf.folder(generation))
                 if warm:
                     model.warm()
-                return _View(model, generation, generation.revision, lease)
+                return _View(_leased(model, lease), generation, generation.revision, lease)
             except Exception:  # each library has its own errors for a bad file
                 if (problem := store.fetch(generation, thorough=True)) is None:
                     raise

@@ -28,7 +28,9 @@ class _Erased:
     quoted: set[str]
 
     def is_entry(self, entry: Entry) -> bool:
-        return entry.id in self.entry_ids or entry.answer_id in self.answer_ids
+        """By text too, since an earlier build may have given it other ids."""
+        named = entry.id in self.entry_ids or entry.answer_id in self.answer_ids
+        return named or not self.whole.isdisjoint(map(folded, (entry.question, entry.answer)))
 
     def is_in(self, *texts: str | None) -> bool:
         return any(
@@ -90,7 +92,7 @@ def purge(store: Store, selection: Selection) -> Change:
         with store.write() as transaction:
             change, erased = _erase(transaction, selection, [e for each in exports.values() for e in each])
             for path, entries in exports.items():
-                if kept := [e for e in entries if not erased.is_entry(e) and not erased.is_in(e.question)]:
+                if kept := [e for e in entries if not erased.is_entry(e)]:
                     write_entries(kept, path)
                 else:
                     path.unlink()

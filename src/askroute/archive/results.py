@@ -1,5 +1,6 @@
 """What an archive's editing methods report."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -7,7 +8,7 @@ from askroute.records import Answer, Entry
 from askroute.store.queue import QueuedQuestion
 
 if TYPE_CHECKING:
-    from askroute.formats import Reading
+    from askroute.formats import Reading, SkippedRow
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Change:
     tickets: int = 0
     entries: list[Entry] = field(default_factory=list, repr=False)
     reading: "Reading | None" = field(default=None, repr=False)
+    skipped_tickets: "Sequence[SkippedRow]" = ()
 
     def to_dict(self) -> dict[str, Any]:
         counts = ("added", "updated", "removed", "unchanged", "tickets")

@@ -97,12 +97,15 @@ class Store(ABC):
         """The right to make the next generation, among all processes. Yields whether it was had."""
 
     @abstractmethod
-    def moved_on(self, revision: int) -> bool:
-        """Whether an asker at that revision should read the store before it replies. Never blocks."""
+    def mark(self) -> bytes | None:
+        """Stays the same until askers should read the store again. `None` if they always should.
+
+        It never waits. Taken inside `read`, it belongs to that transaction's revision.
+        """
 
     @abstractmethod
     def watch(self, on_revision: Callable[[int], None]) -> None:
-        """If `moved_on` cannot tell, keep reporting the revision from another thread until `close`."""
+        """If `mark` does not follow edits, keep reporting the revision from another thread until `close`."""
 
     @abstractmethod
     def keep(self, staged: Path, generation: Generation) -> None:

@@ -30,8 +30,8 @@ class Generation:
     files: Files
     revision: int
     """That of the entries it was fitted to. Later edits are laid over it."""
-    build: int
-    """The number of the generation that the last build made. The change log starts there."""
+    build: str
+    """Names the build that it descends from. The change log starts there."""
     oldest_kept: int
     """Generations numbered below this hold purged text, and are deleted even while in use."""
     fitted_at: str

@@ -84,12 +84,12 @@ class PostgresStore(Store):
 
     def _advice(self, error: psycopg.Error) -> AskrouteError:
         said = self._address.scrub(error.diag.message_primary or str(error)).rstrip(".")
+        if isinstance(error, psycopg.DataError | psycopg.errors.ProgramLimitExceeded):
+            return InputError(f"{self.location} cannot take that value: {said}.")
         if isinstance(error, psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction):
             return UnavailableError(
                 f"{self.location} is unavailable: {said}. Check the server and the URL, and try again."
             )
-        if isinstance(error, psycopg.DataError):
-            return InputError(f"{self.location} cannot take that value: {said}.")
         return ArchiveError(f"{self.location} cannot be used: {said}. Check the URL and the user's rights.")
 
     @contextmanager
@@ -148,8 +148,8 @@ class PostgresStore(Store):
             with suppress(psycopg.Error):  # closing releases it too, but a moment later
                 connection.execute(f"SELECT pg_advisory_unlock{key}")
 
-    def moved_on(self, revision: int) -> bool:
-        return False
+    def mark(self) -> bytes | None:
+        return b""
 
     def watch(self, on_revision: Callable[[int], None]) -> None:
         # Held weakly, so that the thread ends with an archive that is dropped without being closed.

@@ -2,13 +2,14 @@
 
 SQLite keeps a rollback journal here, not a write-ahead log. At rest the database is then one file,
 which can be read from a read-only or a full disk and holds no old pages. Askers do not wait for
-writers all the same, because they watch a memory-mapped revision number and not the database.
+writers all the same, because they watch a few memory-mapped bytes and not the database.
 """
 
 import mmap
 import os
 import shutil
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from itertools import chain
@@ -23,7 +24,7 @@ from askroute.store.sql import Row, Sql
 from askroute.store.transaction import Transaction
 
 DATABASE = "askroute.sqlite"
-_REVISION = "revision"
+_MARK = "changed"
 _FIT_LOCK = "fit.lock"
 
 
@@ -63,7 +64,8 @@ class FolderStore(Store):
         self._database = self._folder / DATABASE
         self.shelf = Shelf(self._folder / "models")
         self.backups = self._folder / "replaced"
-        self._announced: mmap.mmap | None = None
+        self._mark: mmap.mmap | None = None
+        self._map_again_at = 0.0
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -110,7 +112,7 @@ class FolderStore(Store):
             if write:
                 for pragma in ("synchronous = EXTRA", "secure_delete = ON", "cache_size = -200000"):
                     connection.execute(f"PRAGMA {pragma}")
-            # Exclusive from the start, so that a writer has done its waiting before it announces.
+            # Exclusive from the start, so that a writer has done its waiting before it changes the mark.
             connection.execute("BEGIN EXCLUSIVE" if write else "BEGIN")
             with closing(_Sqlite(connection)) as sql:
                 yield sql
@@ -133,22 +135,22 @@ class FolderStore(Store):
 
     def _committing(self, transaction: Transaction) -> None:
         # Before the commit, so that a crash can only make askers look when they need not.
-        path = self._folder / _REVISION
+        path = self._folder / _MARK
         with path.open("r+b" if path.exists() else "wb") as file:  # never truncated: askers have it mapped
-            file.write(transaction.revision.to_bytes(8))
+            file.write(os.urandom(8))
 
-    def moved_on(self, revision: int) -> bool:
-        announced = self._announced
-        if announced is None:
-            try:
-                with (self._folder / _REVISION).open("rb") as file:
-                    announced = self._announced = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
-            except (OSError, ValueError):  # lost in copying: ask the database until an edit restores it
-                return True
-        return announced[:] != revision.to_bytes(8)
+    def mark(self) -> bytes | None:
+        # Mapped afresh each second, in case another archive has been moved into this one's place.
+        if self._mark is None or time.monotonic() > self._map_again_at:
+            self._map_again_at = time.monotonic() + 1
+            # If the file was lost in copying, askers read the database until an edit restores it.
+            with suppress(OSError, ValueError), (self._folder / _MARK).open("rb") as file:
+                self._mark = mmap.mmap(file.fileno(), 8, access=mmap.ACCESS_READ)
+        mapped = self._mark
+        return None if mapped is None else mapped[:]
 
     def watch(self, on_revision: Callable[[int], None]) -> None:
-        """`moved_on` always knows."""
+        """The mark follows every edit."""
 
     @contextmanager
     def creating(self) -> Iterator[None]:
@@ -180,7 +182,7 @@ class FolderStore(Store):
             return
         shutil.rmtree(self.shelf.root, ignore_errors=True)
         lock.release()
-        for name in (_REVISION, _FIT_LOCK, DATABASE):
+        for name in (_MARK, _FIT_LOCK, DATABASE):
             (self._folder / name).unlink(missing_ok=True)
         for folder in made:
             folder.rmdir()
@@ -221,4 +223,4 @@ class FolderStore(Store):
             connection.execute("VACUUM")
 
     def close(self) -> None:
-        self._announced = None
+        self._mark = None
