@@ -1,14 +1,14 @@
 """What the engine hands to a classifier or a matcher, and what it expects back."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol, Self, TypeVar
 
 import numpy as np
 
-from askroute.arrays import Floats, Ints
+from askroute.arrays import Bools, Floats, Ints
 from askroute.records import Category
 from askroute.settings import Settings
 from askroute.text.normal import Language
@@ -40,6 +40,8 @@ class Batch:
     def take(self, rows: Ints) -> "Batch":
         """Those rows, with their features."""
         chosen = rows.tolist()
+        if chosen == list(range(len(self))):
+            return self
         batch = Batch([self.texts[row] for row in chosen])
         for key, value in self._features.items():
             batch._features[key] = [value[row] for row in chosen] if isinstance(value, list) else value[rows]
@@ -79,6 +81,8 @@ class Search:
     top: int
     answers: Ints
     """The answer that each row leads to now: -1 if it has none, is removed, or is filtered or routed out."""
+    categories: Ints | None = None
+    """Likewise each row's category, for a matcher that also scores categories."""
     route: Category | None = None
     """Under hard routing, the category searched, cut to `Settings.route_level`."""
     held_out: Ints | None = None
@@ -93,6 +97,37 @@ class Search:
         rows = rows[np.argsort(self.answers[rows], kind="stable")]
         return rows, np.flatnonzero(np.diff(self.answers[rows], prepend=-1))
 
+    @cached_property
+    def open_rows(self) -> Bools:
+        """Which rows count as evidence: those with an answer or a category."""
+        return self.answers >= 0 if self.categories is None else (self.answers >= 0) | (self.categories >= 0)
+
+    @cached_property
+    def searched(self) -> Ints:
+        return np.flatnonzero(self.open_rows)
+
+    @cached_property
+    def thinness(self) -> Floats:
+        """For each answer, the factor that makes up for its having fewer questions than another."""
+        return np.ones(len(self.sizes), np.float32)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        """How many rows lead to each answer."""
+        return np.bincount(self.answers + 1, minlength=2)[1:]
+
+    @cached_property
+    def category_count(self) -> int:
+        return 0 if self.categories is None else int(self.categories.max()) + 1
+
+    def hidden(self, rows: Ints, questions: slice | list[int] = slice(None)) -> Bools:
+        """For each of those held-out questions, which of these rows it must not match."""
+        assert self.held_out is not None
+        own = self.held_out[questions, None]
+        if self.hide_answers:
+            return (rows == own) | ((self.answers[rows] == self.answers[own]) & (self.answers[own] >= 0))
+        return rows == own
+
 
 @dataclass
 class Matches:
@@ -104,6 +139,17 @@ class Matches:
     """Higher is better, about 0 to 1; padded with 0."""
     rows: Ints
     """The stored question of each answer that matched best."""
+    evidence: Floats | None = None
+    """Two more numbers for each answer, which the calibration weighs beside its score."""
+    categories: Floats | None = None
+    """A column a category, where the matcher scores them too. A row sums to about 1."""
+    local: Bools | None = None
+    """Which questions were solved over their neighbours alone. They have a calibration of their own."""
+
+    def take(self, questions: Ints) -> "Matches":
+        return replace(
+            self, **{name: value[questions] for name, value in vars(self).items() if value is not None}
+        )
 
 
 class Part(Protocol):

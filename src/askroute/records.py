@@ -26,6 +26,17 @@ class Entry:
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
+def metadata_matches(metadata: Mapping[str, Any], where: Mapping[str, Any]) -> bool:
+    """Whether each key has the wanted value, or a list with it. Values are compared as text."""
+
+    def holds(value: Any, wanted: str) -> bool:
+        if isinstance(value, list):
+            return any(holds(item, wanted) for item in value)
+        return str(value) == wanted or (isinstance(value, bool) and str(value).lower() == wanted)
+
+    return all(key in metadata and holds(metadata[key], str(wanted)) for key, wanted in where.items())
+
+
 @dataclass(frozen=True, slots=True)
 class Ticket:
     """A past question, with personal details masked. Neither it nor its reply is ever served."""

@@ -83,7 +83,7 @@ def test_layer_summaries_are_those_of_the_hidden_states(tmp_path):
     encoder = Encoder.from_checkpoint(tiny_checkpoint(tmp_path, num_hidden_layers=8))
     vectors, summaries = encoder.encode_layers([TEXTS[0], ""])
     states = hidden_states(tmp_path, encoder, TEXTS[0])
-    blocks = [[states[n].mean(axis=0), states[n].max(axis=0), *states[n][:3]] for n in (2, 4, 5, 6, 8)]
+    blocks = [states[5].mean(axis=0), states[5].max(axis=0), *states[5][:3]]
     assert relative_error(summaries[0], np.ravel(blocks)) < 0.04
     assert np.isfinite(summaries).all()
     assert np.array_equal(vectors, encoder.encode([TEXTS[0], ""]))

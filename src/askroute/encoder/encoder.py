@@ -35,7 +35,9 @@ BATCH_TOKENS = 256
 
 TEXTS_AT_ONCE = 8192
 SHOW_PROGRESS_FROM = 500
-SUMMARISED_LAYERS = 5
+INNER_DEPTH = 0.6
+"""The layer this far up tells the kind of a question as well as all the layers together."""
+
 BULK_FROM = 2000
 
 bulk_runner: ContextVar[Callable[..., Any] | None] = ContextVar("bulk_runner", default=None)
@@ -84,7 +86,7 @@ class Encoder:
         self.fingerprint: str = description["fingerprint"]
         self.dimension: int = description["dimension"]
         self.depth: int = description["depth"]
-        self._width: int = description["width"]
+        self.inner_width: int = (2 + LEADING_TOKENS) * description["width"]
         self.pooling: list[str] = description["pooling"]
         self._dense: list[str] = description["dense"]
         self.prompts: dict[str, str] = description["prompts"]
@@ -166,35 +168,34 @@ class Encoder:
         """
         if runner := _runner_for(texts):
             return runner(self, "encode", texts, documents=documents)
-        return unit_length(self._run(texts, "document" if documents else "query", ())[0])
+        return unit_length(self._run(texts, "document" if documents else "query")[0])
 
     def encode_layers(self, texts: Sequence[str]) -> tuple[Floats, Floats]:
-        """`encode`'s vectors, and for each text a row of raw summaries of up to five layers.
+        """`encode`'s vectors, and for each text a raw summary of one inner layer, `inner_width` wide.
 
-        The layers are spread from the second to the last. Each gives five blocks as wide as the model: the
-        mean and the maximum over tokens, and the states of the first three tokens.
+        It has five blocks: the mean and the maximum over tokens, and the states of the first three tokens.
         """
         if runner := _runner_for(texts):
             return runner(self, "encode_layers", texts)
-        spread = np.linspace(min(2, self.depth), self.depth, SUMMARISED_LAYERS)
-        vectors, summaries = self._run(texts, "query", sorted({round(layer) for layer in spread}))
+        vectors, summaries = self._run(texts, "query", inner=True)
         return unit_length(vectors), summaries
 
     def pooled(self, texts: Sequence[str]) -> Floats:
         """`encode`'s vectors before they are brought to unit length."""
         if runner := _runner_for(texts):
             return runner(self, "pooled", texts)
-        return self._run(texts, "query", ())[0]
+        return self._run(texts, "query")[0]
 
-    def _run(self, texts: Sequence[str], prompt: str, layers: Sequence[int]) -> tuple[Floats, Floats]:
+    def _run(self, texts: Sequence[str], prompt: str, *, inner: bool = False) -> tuple[Floats, Floats]:
         if isinstance(texts, str):
             raise InputError("Give a list of texts to encode, not one string.")
         vectors = np.empty((len(texts), self.dimension), np.float32)
-        summaries = np.empty((len(texts), len(layers) * (2 + LEADING_TOKENS) * self._width), np.float32)
+        summaries = np.empty((len(texts), inner * self.inner_width), np.float32)
         if not len(texts):
             return vectors, summaries
         network = self._network()
-        outputs = [f"layer{layer}" for layer in layers or [self.depth]]
+        layers = {round(INNER_DEPTH * self.depth), self.depth} if inner else {self.depth}
+        outputs = [f"layer{layer}" for layer in sorted(layers)]
 
         def run(batch: tuple[list[int], Ints]) -> int:
             rows, ids = batch
@@ -205,8 +206,8 @@ class Encoder:
             for activation, matrix in zip(self._dense, network.dense, strict=True):
                 pooled = DENSE_ACTIVATIONS[activation](pooled @ matrix[:-1] + matrix[-1])
             vectors[rows] = pooled
-            if layers:
-                summaries[rows] = np.hstack([block for layer in states for block in layer_summary(layer)])
+            if inner:
+                summaries[rows] = np.hstack(layer_summary(states[0]))
             return len(rows)
 
         shown = len(texts) >= SHOW_PROGRESS_FROM

@@ -25,26 +25,39 @@ def no_matches(questions: int, top: int) -> Matches:
     return Matches(np.full(shape, -1), np.zeros(shape, np.float32), np.full(shape, -1))
 
 
-def best_answers(similarities: Floats, search: Search) -> Matches:
-    """Score each answer by its most similar stored question. `similarities` has a column a row."""
+def joined(parts: list[Matches]) -> Matches:
+    """The matches of several batches as those of one."""
+    if len(parts) == 1:
+        return parts[0]
+    columns = zip(*(vars(part).values() for part in parts), strict=True)
+    return Matches(*(None if column[0] is None else np.concatenate(column) for column in columns))  # type: ignore[arg-type]
+
+
+def best_answers(similarities: Floats, search: Search, bonus: Floats | None = None) -> Matches:
+    """Score each answer by its most similar stored question, plus its column of `bonus`.
+
+    `similarities` has a column for each stored question.
+    """
     matches = no_matches(len(similarities), search.top)
     rows, starts = search.by_answer
     if not len(rows):
         return matches
-    similarities = similarities[:, rows]
+    similarities = similarities.take(rows, axis=1)
     if search.held_out is not None:
-        labels = search.answers if search.hide_answers else np.arange(len(search.answers))
-        similarities[labels[rows] == labels[search.held_out, None]] = -np.inf
-    scores = np.maximum.reduceat(similarities, starts, axis=1)
-    columns = top_columns(scores, search.top)
-    scores = np.take_along_axis(scores, columns, axis=1)
+        similarities[search.hidden(rows)] = -np.inf
+    nearest = np.maximum.reduceat(similarities, starts, axis=1)
+    scores = nearest if bonus is None else nearest + bonus[:, search.answers[rows[starts]]]
+    # Rounding lets equal scores tie, whatever order a batch summed them in.
+    columns = top_columns(scores.round(5), search.top)
+    chosen = np.arange(len(columns))[:, None], columns
+    scores, nearest = scores[chosen], nearest[chosen]
 
     # Lay the runs of the chosen answers end to end, and take the first best row of each.
     sizes = np.diff(starts, append=len(rows))[columns].ravel()
     offsets = np.cumsum(sizes) - sizes
     run = np.repeat(np.arange(len(sizes)), sizes)
     places = np.arange(len(run)) + (starts[columns].ravel() - offsets)[run]
-    is_best = similarities[run // columns.shape[1], places] == scores.ravel()[run]
+    is_best = similarities[run // columns.shape[1], places] >= nearest.ravel()[run] - 1e-6
     best = rows[np.minimum.reduceat(np.where(is_best, places, len(rows)), offsets)].reshape(columns.shape)
 
     found, width = np.isfinite(scores), columns.shape[1]

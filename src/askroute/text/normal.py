@@ -21,6 +21,11 @@ def normalise(text: str) -> str:
     return " ".join(text.split())
 
 
+def verbatim_key(text: str) -> str:
+    """What normalised texts share when they differ only in case, spacing, commas or the final stop."""
+    return text.lower().replace(", ", "").replace(" ", "").rstrip("?.!~") or text
+
+
 def is_korean(text: str) -> bool:
     return not text.isascii() and HANGUL.search(text) is not None
 
