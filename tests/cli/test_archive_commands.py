@@ -26,7 +26,7 @@ def test_the_demo_shows_all_three_decisions_and_a_command_that_works(language, t
     suggested = shlex.split(lines[lines.index("Try next:") + 1])
     assert run_json(*suggested[1:])["answers"][0]["id"] in ("late_delivery", "missing_parcel")
     stored = {entry["question"] for entry in run_json("list", suggested[2])}
-    assert stored.isdisjoint(NEW_QUESTIONS[language])
+    assert all(map(stored.isdisjoint, NEW_QUESTIONS[language].values()))
 
 
 def test_the_demo_can_be_run_again_and_keeps_a_copy_of_edits(archive_path, monkeypatch):

@@ -8,7 +8,7 @@ import click
 import askroute
 from askroute.cli import options
 from askroute.cli.info import report_archive
-from askroute.cli.output import command_line, say, say_reading
+from askroute.cli.output import command_line, say, say_reading, say_skipped
 
 
 @click.command("build")
@@ -41,6 +41,7 @@ def build(
         read = archive.reading
         assert read is not None
         say_reading(read)
+        say_skipped(archive.skipped_tickets)
         if archive.backup:
             say(f"The entries that it replaced are in {archive.backup}.")
         skipped = [{"file": str(row.file), "line": row.line, "reason": row.reason} for row in read.skipped]
@@ -58,6 +59,12 @@ def build(
     metavar="FILE",
     help="Real questions with their right answers, blank if there is none, to calibrate decisions on.",
 )
+@click.option(
+    "--forget",
+    type=click.Choice(["history", "traffic"]),
+    multiple=True,
+    help="First drop the stored past tickets, or the traffic labels. Repeatable.",
+)
 @options.json_option
 @options.reading_options
 def refit(location: str, as_json: bool, reading: dict[str, Any], **given: Any) -> None:
@@ -71,5 +78,5 @@ def refit(location: str, as_json: bool, reading: dict[str, Any], **given: Any) -
       askroute refit faq.askroute --precision 0.98 --traffic last_week.csv
     """
     with askroute.Archive.open(location) as archive:
-        archive.refit(**given, **reading)
+        say_skipped(archive.refit(**given, **reading))
         report_archive(archive, as_json)

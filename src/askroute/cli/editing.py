@@ -8,7 +8,7 @@ import click
 import askroute
 from askroute.cli import options
 from askroute.cli.listing import show_entries
-from askroute.cli.output import command_line, print_json, say, say_reading
+from askroute.cli.output import command_line, print_json, say, say_reading, say_skipped
 from askroute.text.display import counted, excerpt
 
 if TYPE_CHECKING:
@@ -25,6 +25,7 @@ def _advise_refit(archive: "askroute.Archive") -> None:
 def _report(archive: "askroute.Archive", change: "Change", as_json: bool, *, erasing: bool = False) -> None:
     if change.reading:
         say_reading(change.reading)
+    say_skipped(change.skipped_tickets)
     if as_json:
         print_json(change.to_dict())
         return

@@ -52,18 +52,22 @@ def contents(details: dict[str, Any]) -> str:
     return ", ".join(counted(details[key], *noun) for key, noun in nouns.items() if details[key]) or "nothing"
 
 
-def _decisions(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    decisions = details["model"]["decisions"]
-    target = f"{decisions['precision'] * 100:g}% precision"
+def _decisions(decisions: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    target, measured = f"{decisions['precision'] * 100:g}% precision", decisions["from_traffic"]
     if decisions["coverage"] is None:
-        yield "Answers", f"an unknown share of questions, aiming at {target}"
+        yield "Can answer", f"a share of questions that is not known yet; it aims at {target}"
     else:
-        kind = "" if details["traffic"] else "an estimated "
-        yield "Answers", f"{kind}{decisions['coverage']:.0%} of questions at {target}"
-    advice = (
-        "" if details["traffic"] else " To measure it on real questions, use `askroute refit --traffic FILE`."
-    )
-    yield "Based on", f"{decisions['basis'].rstrip('.')}.{advice}"
+        share = f"{decisions['coverage']:.0%} of questions at {target}"
+        yield "Can answer", share if measured else f"an estimated {share}"
+    basis = decisions["basis"]
+    yield "Based on", basis if measured else f"{basis}. Measure it with `askroute refit --traffic FILE`."
+
+
+def _fine_tuning(tuning: dict[str, Any]) -> str:
+    why = tuning.get(
+        "reason"
+    ) or "{before:.1%} right before, {after:.1%} after, on {questions:,} held-out questions".format(**tuning)
+    return f"{'kept' if tuning['kept'] else 'not kept'}: {why}"
 
 
 def _facts(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -73,7 +77,9 @@ def _facts(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Language", _LANGUAGES[model["language"]]
         if model["encoder"]:
             yield "Encoder", model["encoder"]
-        yield from _decisions(details)
+        if tuning := model.get("fine_tuning"):
+            yield "Fine-tuning", _fine_tuning(tuning)
+        yield from _decisions(model["decisions"])
     defaults = Settings().to_dict()
     chosen = [
         f"--{name.replace('_', '-')} {item}"

@@ -3,7 +3,6 @@
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.table import Table as Grid
-from rich.text import Text
 
 from askroute.cli.terminal import show, text
 from askroute.records import Answer, Reply
@@ -19,7 +18,7 @@ def _ranked(answers: list[Answer], start: int, *, offered: bool) -> Grid:
     grid.add_column(overflow="fold")
     for number, answer in enumerate(answers, start):
         lines = text(excerpt(answer.matched_question, 100), "bold" if offered else "dim")
-        lines.append(text(f"  ({answer.id}, {answer.score:.0%})", "not bold dim"))
+        lines.append(text(f"  ({answer.id}, {_chance(answer.score)})", "not bold dim"))
         if offered and answer.text:
             lines.append(text("\n" + excerpt(plain_text(answer.text), 200), "not bold"))
         grid.add_row(text(f"{number}.", "dim"), lines)
@@ -43,10 +42,15 @@ def _body(reply: Reply) -> list[RenderableType]:
     return body
 
 
+def _chance(probability: float) -> str:
+    """An estimate is never shown as a certainty."""
+    return f"{probability:.0%}" if probability < 0.995 else ">99%"
+
+
 def show_reply(reply: Reply) -> None:
-    heading = Text.assemble(
-        (reply.decision, f"bold {_COLOURS[reply.decision]}"), f"  {reply.confidence:.0%} sure"
-    )
+    heading = text(reply.decision, f"bold {_COLOURS[reply.decision]}")
+    heading.append(f"  confidence {_chance(reply.confidence)}", "not bold default")
     if reply.category:
-        heading.append(text(f"  {reply.category}", "dim" if reply.decision == "unknown" else "cyan"))
+        style = "not bold " + ("default dim" if reply.decision == "unknown" else "cyan")
+        heading.append(text(f"  {reply.category} ({_chance(reply.category_confidence or 0)})", style))
     show(heading, *(Padding.indent(part, 2) for part in _body(reply)))

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TYPE_CHECKING
 
+import click
 from rich import box
 from rich.console import Console, RenderableType
 from rich.table import Table as Grid
@@ -33,11 +34,10 @@ def show(*items: RenderableType) -> None:
     """Print each item on its own lines. A plain string is not wrapped, so that a command can be copied."""
     wide = not sys.stdout.isatty() and "COLUMNS" not in os.environ
     console = Console(width=_PIPE_WIDTH if wide else None, highlight=False)
-    for item in items:
-        if isinstance(item, str):
-            console.print(text(item), soft_wrap=True)
-        else:
-            console.print(item)
+    with console.capture() as captured:
+        for item in items:
+            console.print(text(item) if isinstance(item, str) else item, soft_wrap=isinstance(item, str))
+    click.echo("\n".join(line.rstrip(" ") for line in captured.get().split("\n")), nl=False)
 
 
 def facts(pairs: Iterable[tuple[str, str]]) -> Grid:

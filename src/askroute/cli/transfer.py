@@ -36,5 +36,4 @@ def copy(source: str, target: str) -> None:
       askroute copy faq.askroute postgresql://askroute@localhost/faq
     """
     with askroute.Archive.open(source) as archive:
-        archive.copy(target)
-        say(f"Copied {archive.location} to {target}.")
+        say(f"Copied {archive.location} to {archive.copy(target)}.")
