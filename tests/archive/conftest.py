@@ -1,17 +1,9 @@
 import pytest
-from checkpoints import tiny_checkpoint
 from postgres import postgres, postgres_url  # noqa: F401
-from small_faq import GIFT, ROWS, write_csv
+from small_faq import ROWS, write_csv
 
 from askroute import Archive
 from askroute.store import postgres as postgres_store
-
-
-@pytest.fixture(scope="session")
-def encoder(tmp_path_factory):
-    """Random weights: these tests are of what is stored, and n-grams are enough to tell the rows apart."""
-    texts = [row["question"] for row in [*ROWS, GIFT]]
-    return str(tiny_checkpoint(tmp_path_factory.mktemp("encoder"), texts=texts))
 
 
 @pytest.fixture(autouse=True)
@@ -28,11 +20,10 @@ def place(request, tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def template(encoder, tmp_path_factory):
+def template(tmp_path_factory):
+    """With no encoder, which most tests of what is stored can do without."""
     folder = tmp_path_factory.mktemp("template")
-    with Archive.build(
-        write_csv(folder / "faq.csv", ROWS), folder / "faq.askroute", encoder=encoder
-    ) as built:
+    with Archive.build(write_csv(folder / "faq.csv", ROWS), folder / "faq.askroute", effort="fast") as built:
         yield built
 
 

@@ -1,4 +1,4 @@
-"""Kills writers at random moments. Run as `crashes.py FOLDER ENCODER KILLS`; exits with 0 if all is well.
+"""Kills writers at random moments. Run as `crashes.py FOLDER KILLS`; exits with 0 if all is well.
 
 It is a program of its own so that it can fork from a process that has imported everything and has no threads.
 """
@@ -46,7 +46,7 @@ def finish(pid, pipe, kill_after=None):
         return file.read().split(), code != 0
 
 
-def main(root, encoder, kills):
+def main(root, kills):
     folder, fresh, acknowledged, chance = root / "faq", root / "fresh", [], random.Random(0)
 
     def add(acknowledge):
@@ -59,10 +59,10 @@ def main(root, encoder, kills):
         Archive.open(folder).refit()
 
     def rebuild(acknowledge):
-        Archive.build(Archive.open(folder).entries(), folder, encoder=encoder)
+        Archive.build(Archive.open(folder).entries(), folder, effort="fast")
 
     def build(acknowledge):
-        Archive.build(ROWS, fresh, encoder=encoder)
+        Archive.build(ROWS, fresh, effort="fast")
 
     def check(acknowledge):
         with Archive.open(folder) as archive:
@@ -77,7 +77,7 @@ def main(root, encoder, kills):
             assert "does not exist" in str(error) or "not an a" in str(error)
             build(acknowledge)
 
-    Archive.build(ROWS, folder, encoder=encoder).ask("warm up the imports")
+    Archive.build(ROWS, folder, effort="fast").ask("warm up the imports")
     seconds, killed = {}, 0
     while killed < kills:
         work = chance.choice([add, refit, rebuild, build])
@@ -100,4 +100,4 @@ def main(root, encoder, kills):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
+    main(Path(sys.argv[1]), int(sys.argv[2]))

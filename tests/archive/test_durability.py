@@ -13,10 +13,10 @@ from askroute.errors import UnavailableError
 resource = pytest.importorskip("resource", reason="needs fork and file size limits")
 
 
-def test_killed_and_concurrent_writers_lose_no_acknowledged_edit(tmp_path, encoder):
+def test_killed_and_concurrent_writers_lose_no_acknowledged_edit(tmp_path):
     """ASKROUTE_TEST_KILLS=200 gives the long version."""
     kills, here = os.environ.get("ASKROUTE_TEST_KILLS", "10"), Path(__file__).parent
-    command = [sys.executable, here / "crashes.py", tmp_path, encoder, kills]
+    command = [sys.executable, here / "crashes.py", tmp_path, kills]
     environment = os.environ | {
         "PYTHONPATH": str(here.parent),
         "OMP_NUM_THREADS": "1",
@@ -39,7 +39,7 @@ def no_file_past(size):
 
 
 @pytest.mark.parametrize("size", [0, 2000, 20_000])
-def test_a_full_disk_refuses_writes_and_loses_nothing(folder, encoder, size):
+def test_a_full_disk_refuses_writes_and_loses_nothing(folder, size):
     many = [{"question": f"Question {n}?", "answer": f"Answer {n}. " * 50} for n in range(100)]
     with Archive.open(folder) as archive:
         archive.add([GIFT])
@@ -47,7 +47,7 @@ def test_a_full_disk_refuses_writes_and_loses_nothing(folder, encoder, size):
         for write in (
             lambda: archive.add(many),
             archive.refit,
-            lambda: Archive.build([*ROWS, GIFT], folder, encoder=encoder),
+            lambda: Archive.build([*ROWS, GIFT], folder, effort="fast"),
         ):
             with pytest.raises(UnavailableError, match="disk space"), no_file_past(size):
                 write()

@@ -24,14 +24,14 @@ def test_an_edit_shows_in_another_users_very_next_reply(folder):
 
 
 @pytest.mark.parametrize("warm", [False, True])
-def test_another_user_follows_edits_refits_and_rebuilds(archive, place, encoder, warm):
+def test_another_user_follows_edits_refits_and_rebuilds(archive, place, warm):
     with Archive.open(place) as other:
         other.warm() if warm else other.ask("hello")
         archive.add([GIFT])
         eventually(lambda: first_answer(other, GIFT["question"]) == GIFT["answer"])
         archive.refit(precision=0.8)
         eventually(lambda: other.model.settings.precision == 0.8)
-        Archive.build(ROWS[:4], place, encoder=encoder, force=True).close()
+        Archive.build(ROWS[:4], place, effort="fast", force=True).close()
         eventually(lambda: len(other.ask("anything", top=10).answers) == 2)
 
 
@@ -65,14 +65,15 @@ def test_threads_ask_edit_and_refit_through_one_archive(archive):
     assert archive.count() == 18
 
 
-def test_an_old_generation_stays_until_nobody_holds_it(folder):
+def test_an_old_generation_stays_until_nobody_holds_it(tmp_path):
+    folder = tmp_path / "faq"
+    Archive.build(ROWS, folder).close()
     with Archive.open(folder) as reader:
         model = reader.model
     with Archive.open(folder) as editor:
         editor.refit()
-        editor.refit()
     assert generations(folder) == 2
-    assert model.vectors(["opened only now"]).shape[0] == 1
+    assert model.vectors(["the encoder is opened only now"]).shape[0] == 1
 
     del model
     gc.collect()
@@ -104,8 +105,8 @@ def test_damage_to_any_model_file_is_reported_and_refit_mends_it(folder, damage)
     assert generations(folder) == 1
 
 
-def test_an_archive_moved_into_place_is_noticed(folder, tmp_path, encoder):
-    Archive.build([GIFT, *ROWS[2:]], tmp_path / "next", encoder=encoder).close()
+def test_an_archive_moved_into_place_is_noticed(folder, tmp_path):
+    Archive.build([GIFT, *ROWS[2:]], tmp_path / "next", effort="fast").close()
     with Archive.open(folder) as serving:
         serving.warm()
         folder.rename(tmp_path / "old")

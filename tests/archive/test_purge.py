@@ -19,17 +19,17 @@ def holders(folder):
     return {path.parts[0] for path, data in found if any(word in data.lower() for word in words)}
 
 
-def spread_the_secret(place, encoder, tmp_path):
+def spread_the_secret(place, tmp_path):
     """Build an archive with the secret in every place that can hold it."""
     file = write_csv(tmp_path / "faq.csv", [*ROWS, SECRET])
-    with Archive.build(file, place, encoder=encoder) as first:
+    with Archive.build(file, place, effort="fast") as first:
         first.add([GIFT])
     history = [
         {"question": f"Hello! {SECRET['question']}"},
         {"question": "News?", "answer": SECRET["answer"]},
     ]
     archive = Archive.build(
-        file, place, encoder=encoder, force=True, history=[*history, {"question": "Hi all"}]
+        file, place, effort="fast", force=True, history=[*history, {"question": "Hi all"}]
     )
     secret = entry_of(archive, SECRET["question"])
     archive.refit(traffic=[{"question": "zyxwvut news", "answer_id": secret.answer_id}])
@@ -39,9 +39,9 @@ def spread_the_secret(place, encoder, tmp_path):
     return archive, secret, file
 
 
-def test_a_purge_leaves_no_trace_in_the_folder(tmp_path, encoder):
+def test_a_purge_leaves_no_trace_in_the_folder(tmp_path):
     folder = tmp_path / "faq.askroute"
-    archive, secret, file = spread_the_secret(folder, encoder, tmp_path)
+    archive, secret, file = spread_the_secret(folder, tmp_path)
     with archive, Archive.open(folder) as other:
         held = other.model
         archive.edit(secret.answer_id, answer="Qjkqjk has gone home.")
@@ -59,9 +59,7 @@ def test_a_purge_leaves_no_trace_in_the_folder(tmp_path, encoder):
         del held
 
 
-def test_a_purge_leaves_no_trace_in_postgres_or_the_cache(
-    postgres_url, tmp_path, encoder, replica_cache, monkeypatch
-):
+def test_a_purge_leaves_no_trace_in_postgres_or_the_cache(postgres_url, tmp_path, replica_cache, monkeypatch):
     def rows_with_secret():
         url, _, schema = postgres_url.partition("?schema=")
         with psycopg.connect(url) as connection:
@@ -72,16 +70,16 @@ def test_a_purge_leaves_no_trace_in_postgres_or_the_cache(
         return [word for word in ("zyxwvut", "qjkqjk") if word in repr(rows).lower()]
 
     monkeypatch.chdir(tmp_path)
-    archive, secret, _ = spread_the_secret(postgres_url, encoder, tmp_path)
+    archive, secret, _ = spread_the_secret(postgres_url, tmp_path)
     with archive:
         assert rows_with_secret() and holders(replica_cache)
         archive.remove([secret.answer_id], purge=True)
         assert not rows_with_secret() and not holders(replica_cache)
 
 
-def test_what_was_removed_or_reworded_earlier_can_be_purged(tmp_path, encoder):
+def test_what_was_removed_or_reworded_earlier_can_be_purged(tmp_path):
     folder, other = tmp_path / "faq", ROWS[0] | {"question": "Zyxwvut lost a card"}
-    with Archive.build([*ROWS, other], folder, encoder=encoder) as archive:
+    with Archive.build([*ROWS, other], folder, effort="fast") as archive:
         (added,) = archive.add([SECRET]).entries
         archive.refit()
         archive.remove([added.answer_id])

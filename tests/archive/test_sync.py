@@ -85,9 +85,9 @@ def test_what_the_archive_changed_is_not_removed(local, sync):
     assert local.count() == 9
 
 
-def test_each_file_answers_only_for_its_own_rows(tmp_path, encoder):
+def test_each_file_answers_only_for_its_own_rows(tmp_path):
     cards, rest = write_csv(tmp_path / "cards.csv", ROWS[:5]), write_csv(tmp_path / "rest.csv", ROWS[4:])
-    with Archive.build([cards, rest], tmp_path / "faq", encoder=encoder) as archive:
+    with Archive.build([cards, rest], tmp_path / "faq", effort="fast") as archive:
         assert counts(archive.sync(write_csv(cards, ROWS[1:4]))) == (0, 0, 1, 0)
         assert counts(archive.sync(write_csv(tmp_path / "new.csv", [GIFT, ROWS[-1]]))) == (1, 0, 0, 0)
         assert table(archive) == as_table([*ROWS[1:], GIFT])

@@ -1,7 +1,7 @@
 """`Archive`: a thin layer over the other modules of this package."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from itertools import islice
@@ -111,7 +111,7 @@ class Archive:
         question: str,
         *,
         top: int = 3,
-        category: str | None = None,
+        category: CategoryName | None = None,
         where: Mapping[str, str] | None = None,
     ) -> Reply:
         """The `top` best answers among entries in `category` whose metadata matches `where`."""
@@ -122,13 +122,11 @@ class Archive:
         questions: Iterable[str],
         *,
         top: int = 3,
-        category: str | None = None,
+        category: CategoryName | None = None,
         where: Mapping[str, str] | None = None,
     ) -> list[Reply]:
         """A reply a question, in order. Each is the same as if it had been asked alone."""
-        if isinstance(questions, str) or not isinstance(questions, Iterable):
-            raise InputError("ask_many takes a list of questions. For a single one, use ask.")
-        asked = list(questions)
+        asked = list(questions) if isinstance(questions, Iterator) else questions  # it may be asked twice
         return self._live.use(lambda model: model.ask_many(asked, top=top, category=category, where=where))
 
     def warm(self) -> None:

@@ -1,14 +1,15 @@
 """Making the next generation: fit with no lock on the entries, store the files, then switch."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from functools import partial
 
 import numpy as np
 
 from askroute.engine import Model, fit
-from askroute.errors import UnavailableError
+from askroute.errors import ModelError, UnavailableError
 from askroute.learning.clusters import group_by_meaning
 from askroute.progress import task
 from askroute.records import Entry, LabelledQuestion, Ticket
@@ -94,14 +95,21 @@ def needs_refit(transaction: Transaction) -> bool:
     )
 
 
-def _previous(store: Store, basis: Basis) -> Model | None:
-    """The current model, if it is sound and holds nothing that was purged."""
-    generation = basis.generation
-    if generation is None or not generation.files or basis.follows_purge:
-        return None
-    if store.fetch(generation, thorough=True):
+def _previous(store: Store, generation: Generation | None) -> Model | None:
+    """That generation's model, if it is sound."""
+    if generation is None or not generation.files or store.fetch(generation, thorough=True):
         return None
     return Model.load(store.shelf.folder(generation))
+
+
+def _fit(store: Store, basis: Basis) -> Model:
+    tickets = sorted([*basis.tickets, *basis.new_tickets], key=lambda ticket: ticket.id)
+    fitted = partial(fit, basis.entries, basis.settings, traffic=basis.usable_traffic(), tickets=tickets)
+    if basis.follows_purge:
+        # Nothing is borrowed from a model that holds purged text, unless its encoder is the only copy here.
+        with suppress(ModelError):
+            return fitted()
+    return fitted(previous=_previous(store, basis.generation))
 
 
 def _topics(model: Model) -> dict[str, str]:
@@ -125,12 +133,10 @@ def switching(store: Store, basis: Basis) -> Iterator[tuple[Transaction, Generat
     topics = {}
     with store.shelf.staging() as staged:
         if basis.entries or not basis.follows_purge:
-            tickets = sorted([*basis.tickets, *basis.new_tickets], key=lambda ticket: ticket.id)
-            previous, traffic = _previous(store, basis), basis.usable_traffic()
-            model = fit(basis.entries, basis.settings, traffic=traffic, tickets=tickets, previous=previous)
+            model = _fit(store, basis)
             topics = _topics(model)
             model.save(staged)
-            del model, previous
+            del model
         with task("Storing the model"):
             generation = _next_generation(basis, list_files(staged))
             store.keep(staged, generation)

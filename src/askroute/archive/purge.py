@@ -8,7 +8,7 @@ from askroute.archive.edits import Selection, folded, nothing_matches
 from askroute.archive.fitting import refit
 from askroute.archive.results import Change
 from askroute.errors import ArchiveError, AskrouteError
-from askroute.formats import ids, read_entries, write_entries
+from askroute.formats import ReadOptions, ids, read_entries, write_entries
 from askroute.records import Entry
 from askroute.store import Store, Transaction
 from askroute.store.entries import answer_texts
@@ -88,7 +88,11 @@ def purge(store: Store, selection: Selection) -> Change:
     with store.fit_lock(wait=True):
         # A folder's own exports. Those of a database went to the user's directory, and are theirs.
         paths: list[Path] = [] if store.remote else sorted(store.backups.glob("*.jsonl"))
-        exports = {path: read_entries(path).entries for path in paths if path.stat().st_size}
+        exports = {
+            path: read_entries(path, ReadOptions(allow_personal_details=True)).entries
+            for path in paths
+            if path.stat().st_size
+        }
         with store.write() as transaction:
             change, erased = _erase(transaction, selection, [e for each in exports.values() for e in each])
             for path, entries in exports.items():
