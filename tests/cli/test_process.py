@@ -117,11 +117,11 @@ def test_asking_for_json_loads_nothing_that_it_does_not_need(faq_archive):
     }
 
 
-def test_korean_survives_an_ascii_locale(archive_path):
+def test_korean_survives_a_narrow_locale(archive_path):
     run("edit", archive_path, "gift_wrap", "--answer", "네, ₩3,000입니다.")
     asking = ["ask", archive_path, "Do you gift wrap?"]
     assert "네, ₩3,000입니다." in run_process(*asking, LC_ALL="C").stdout.decode()
-    narrow = {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    narrow = {"PYTHONIOENCODING": "cp1252"}
     assert (
         json.loads(run_process(*asking, "--json", **narrow).stdout)["answers"][0]["text"]
         == "네, ₩3,000입니다."

@@ -11,6 +11,7 @@ from askroute.cli.output import print_json
 from askroute.settings import Settings
 from askroute.text.display import counted
 
+_LOW_COVERAGE = 0.3
 _LANGUAGES = {"en": "English", "ko": "Korean", "other": "mixed or other"}
 
 
@@ -58,7 +59,12 @@ def _decisions(decisions: dict[str, Any]) -> Iterator[tuple[str, str]]:
         yield "Can answer", f"a share of questions that is not known yet; it aims at {target}"
     else:
         share = f"{decisions['coverage']:.0%} of questions at {target}"
-        yield "Can answer", share if measured else f"an estimated {share}"
+        advice = (
+            ". More wordings for each answer, or a lower --precision, would raise that."
+            if decisions["coverage"] < _LOW_COVERAGE
+            else ""
+        )
+        yield "Can answer", (share if measured else f"an estimated {share}") + advice
     basis = decisions["basis"]
     yield "Based on", basis if measured else f"{basis}. Measure it with `askroute refit --traffic FILE`."
 
