@@ -121,7 +121,7 @@ def test_rows_outside_the_route_s_model_are_searched_with_the_whole_archive_s(ro
 def test_an_added_row_is_found_by_words_new_to_the_archive(route):
     matcher = fit(ROUTED, "tfidf+word2vec", routing="hard")
     extended = matcher.extended(corpus_of(["gift wrap", "mortgage rates"], [("gifts",), ("bank", "z")]))
-    found = extended.match(Batch(["mortgage"]), Search(1, np.append(IN_BANK, [-1, 9]), route))
+    found = extended.match(Batch(["mortgage"]), Search(1, np.append(IN_BANK, [-1, 9]), route=route))
     assert (found.answers.item(), found.rows.item()) == (9, 7)
     assert len(matcher) == len(ROUTED)
 
