@@ -18,7 +18,7 @@ Encode = Callable[[list[str]], np.ndarray]
 Ask = Callable[[list[str]], Sequence[str | None]]
 """Gives each question's first answer."""
 
-EXACT_SEARCH = "askroute.matchers.kernel.EXACT_SEARCH_ROWS"
+EXACT_SEARCH = "askroute.matchers.kernel.matcher.EXACT_SEARCH_ROWS"
 
 
 def sentence_transformers_encoder(name: str) -> Encode:

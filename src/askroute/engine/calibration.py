@@ -7,64 +7,20 @@ import numpy as np
 
 from askroute.arrays import Bools, Floats
 from askroute.engine.decision import Calibration, features
-from askroute.engine.trials import TOP, Questions
+from askroute.engine.trials import Outcomes
 from askroute.learning.logistic import fit_logistic
-from askroute.matchers.ranking import joined
-from askroute.parts import Matches
 
 _PULL = 0.05
 _LEAST_THRESHOLD = 0.5
+LEAST_ANSWERABLE, _LEAST_REAL = 60, 30
 _NEAR_COPY = 0.93
 """A hidden question this like another stored one is not really unanswerable."""
 _EXTRA_MISTAKES = 0.0015
 _EXTRA_LEAK = 0.04
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """How one stage did on some questions."""
-
-    matches: Matches
-    right: Bools
-    weights: Floats
-    answerable: Bools
-    real: Bools
-    """Which came from traffic."""
-
-    @classmethod
-    def of(cls, questions: Questions, matches: Matches) -> "Outcomes":
-        assert matches.evidence is not None
-        top = Matches(
-            *(column[:, :TOP] for column in (matches.answers, matches.scores, matches.rows, matches.evidence))
-        )
-        real = np.full(len(questions.weights), questions.rows is None)
-        return cls(
-            top,
-            questions.right(top),
-            questions.weights * (top.answers[:, 0] >= 0),
-            questions.answerable,
-            real,
-        )
-
-    def with_traffic(self, traffic: "Outcomes") -> "Outcomes":
-        """The archive's own questions count for less the more real ones there are."""
-        share = max(10, 300 - 3 * traffic.answerable.sum()) / max(self.weights.sum(), 1)
-        return Outcomes(
-            joined([self.matches, traffic.matches]),
-            np.concatenate([self.right, traffic.right]),
-            np.concatenate([self.weights * min(share, 1), traffic.weights]),
-            np.concatenate([self.answerable, traffic.answerable]),
-            np.concatenate([self.real, traffic.real]),
-        )
-
-    def confidences(self, calibration: Calibration) -> Floats:
-        return calibration.probabilities(self.matches)[:, 0]
-
-
 def fitted(outcomes: Outcomes, prior: Calibration, emphasis: Floats | float = 1.0) -> Calibration:
-    """The coefficients. With no answerable questions there is nothing to learn them from."""
-    if not outcomes.answerable.any():
-        return prior
+    """The prior with its coefficients fitted to the outcomes."""
     values, weights = features(outcomes.matches), outcomes.weights * emphasis
     first = fit_logistic(values[:, 0], outcomes.right[:, 0], weights, prior.first, _PULL)
     questions, ranks = np.nonzero(outcomes.matches.answers[:, 1:] >= 0)
@@ -73,62 +29,109 @@ def fitted(outcomes: Outcomes, prior: Calibration, emphasis: Floats | float = 1.
     return replace(prior, first=first, later=later)
 
 
-def precise_threshold(confidences: Floats, right: Bools, weights: Floats, precision: float) -> float:
-    """The lowest confidence from which that share of answers is right."""
-    order = np.argsort(-confidences, kind="stable")
-    # A few hundred outcomes are noisy, and their probabilities smooth but trusting, so both have a say.
-    gains = (weights * ((right + confidences) / 2 - precision))[order]
-    enough = np.flatnonzero(gains.cumsum() >= 0.5)
-    return max(float(confidences[order][enough[-1]]) if len(enough) else precision, _LEAST_THRESHOLD)
+def _confidences(outcomes: Outcomes, calibration: Calibration) -> Floats:
+    return calibration.probabilities(outcomes.matches)[:, 0]
 
 
-def cautious_threshold(outcomes: Outcomes, calibration: Calibration, precision: float) -> float:
-    """Without answerable examples: the confidence that few of the hidden questions reach."""
-    assert outcomes.matches.evidence is not None
-    unanswerable = (
-        ~outcomes.answerable & (outcomes.weights > 0) & (outcomes.matches.evidence[:, 0, 1] < _NEAR_COPY)
-    )
-    usual = 1 - 4 * (1 - precision)
-    weights = np.append(outcomes.weights[unanswerable], 1e-9)
-    confidences = np.append(outcomes.confidences(calibration)[unanswerable], 0)
-    reached = np.quantile(confidences, precision, weights=weights, method="inverted_cdf")
-    trust = weights.sum() / (weights.sum() + 30)
-    return float(
-        np.clip(
-            trust * reached + (1 - trust) * usual, max(usual - 0.15, _LEAST_THRESHOLD), max(precision, 0.5)
+@dataclass(frozen=True)
+class Calibrator:
+    precision: float
+    representative: bool
+    """Whether enough answers have a second question for leave-one-out to speak for them all."""
+    most_coverage: float = 1.0
+    """A cap on the share of answerable questions answered, for parts that make hidden answers look easy."""
+
+    def stage(self, outcomes: Outcomes, prior: Calibration) -> Calibration:
+        """The calibration of a stage that answers every question."""
+        if not self._informed(outcomes):
+            return replace(prior, threshold=self._cautious_threshold(outcomes, prior))
+        calibration = fitted(outcomes, prior)
+        confidences = _confidences(outcomes, calibration)
+        return replace(calibration, threshold=self._threshold(confidences, outcomes.right[:, 0], outcomes))
+
+    def cascade(
+        self, first: Outcomes, full: Outcomes, first_alone: Calibration, full_alone: Calibration
+    ) -> tuple[Calibration, Calibration, Bools]:
+        """Both stages' calibrations when one follows the other, and which questions they answer together.
+
+        The first stage's threshold is the confidence from which it settles a question.
+        """
+        sure = _confidences(first, first_alone)
+        gate = _gate(first, sure, full, _confidences(full, full_alone) >= full_alone.threshold)
+        settled = sure >= max(gate, full_alone.threshold)
+        second = fitted(full, full_alone, np.where(settled, 0.05, 1))
+        confidences = np.where(settled, sure, _confidences(full, second))
+        threshold = self._threshold(confidences, np.where(settled, first.right[:, 0], full.right[:, 0]), full)
+        return (
+            replace(first_alone, threshold=max(gate, full_alone.threshold, threshold)),
+            replace(second, threshold=threshold),
+            confidences >= threshold,
         )
-    )
+
+    def answered(self, outcomes: Outcomes, calibration: Calibration) -> Bools:
+        return _confidences(outcomes, calibration) >= calibration.threshold
+
+    def estimate(self, outcomes: Outcomes, answered: Bools) -> dict[str, Any]:
+        """What share of questions gets an answer, and what that figure rests on."""
+        from_traffic = bool((outcomes.real & outcomes.answerable).sum() >= _LEAST_REAL)
+        counted = outcomes.real if from_traffic else outcomes.answerable
+        coverage = None
+        if not self._informed(outcomes):
+            basis = "public data sets, since too few of this archive's questions can be held out as a test"
+        else:
+            coverage = float(np.average(answered[counted], weights=outcomes.weights[counted] + 1e-9))
+            basis = f"{counted.sum():,} " + (
+                "labelled questions from real traffic"
+                if from_traffic
+                else "stored questions, each asked as if new, and others asked with their answer hidden"
+            )
+        return {
+            "precision": self.precision,
+            "coverage": coverage,
+            "basis": basis,
+            "from_traffic": from_traffic,
+        }
+
+    def _informed(self, outcomes: Outcomes) -> bool:
+        """Whether enough answerable questions were tried to measure precision."""
+        if (outcomes.answerable & outcomes.real).sum() >= _LEAST_REAL:
+            return True
+        return self.representative and outcomes.answerable.sum() >= LEAST_ANSWERABLE
+
+    def _threshold(self, confidences: Floats, right: Bools, outcomes: Outcomes) -> float:
+        """The lowest confidence from which the target share of answers is right."""
+        order = np.argsort(-confidences, kind="stable")
+        # A few hundred outcomes are noisy, and their probabilities smooth but trusting, so both have a say.
+        gains = (outcomes.weights * ((right + confidences) / 2 - self.precision))[order]
+        enough = np.flatnonzero(gains.cumsum() >= min(0.5, 10 * (1 - self.precision)))
+        threshold = confidences[order][enough[-1]] if len(enough) else self.precision
+        if self.most_coverage < 1 and not outcomes.real.any():
+            threshold = max(threshold, np.quantile(confidences[outcomes.answerable], 1 - self.most_coverage))
+        return max(float(threshold), _LEAST_THRESHOLD)
+
+    def _cautious_threshold(self, outcomes: Outcomes, calibration: Calibration) -> float:
+        """Without answerable examples: the confidence that few unanswerable questions reach."""
+        assert outcomes.matches.evidence is not None
+        counted = ~outcomes.answerable & (outcomes.matches.evidence[:, 0, 1] < _NEAR_COPY)
+        weights = np.append(outcomes.weights[counted], 1e-9)
+        confidences = np.append(_confidences(outcomes, calibration)[counted], 0)
+        reached = np.quantile(confidences, self.precision, weights=weights, method="inverted_cdf")
+        usual = 1 - 4 * (1 - self.precision)
+        trust = weights.sum() / (weights.sum() + 30)
+        threshold = np.clip(trust * reached + (1 - trust) * usual, usual - 0.15, self.precision)
+        return max(float(threshold), _LEAST_THRESHOLD)
 
 
-def first_stage_gate(first: Outcomes, sure: Floats, full: Outcomes, answered: Bools) -> float:
+def _gate(first: Outcomes, sure: Floats, full: Outcomes, answered: Bools) -> float:
     """The lowest confidence at which settling early costs next to nothing.
 
-    It may add few mistakes to the full engine's, and settle few unanswerable questions that the full engine,
-    which `answered` these, would have withheld.
+    It may add few mistakes to the full engine's, and settle few unanswerable questions that the full
+    engine, which `answered` these, would have withheld.
     """
     order = np.argsort(-sure, kind="stable")
     weights, answerable = first.weights, first.answerable
-    mistakes = weights * (full.right[:, 0].astype(float) - first.right[:, 0])
-    leaks = weights * (~answerable & ~answered)
-    fine = (mistakes[order].cumsum() <= _EXTRA_MISTAKES * weights[answerable].sum()) & (
-        leaks[order].cumsum() <= _EXTRA_LEAK * weights[~answerable].sum()
-    )
-    return float(sure[order][np.flatnonzero(fine)[-1]]) if fine.any() else 1.0
-
-
-def estimate(outcomes: Outcomes, answered: Bools, precision: float, informed: bool) -> dict[str, Any]:
-    """What share of questions gets an answer, and what that figure rests on."""
-    real = int(outcomes.real.sum())
-    if not informed:
-        basis = "public data sets, since too few answers here have a second question to test with"
-        return {"precision": precision, "coverage": None, "basis": basis, "from_traffic": False}
-    from_traffic = (outcomes.real & outcomes.answerable).sum() >= 30
-    counted = outcomes.real if from_traffic else outcomes.answerable
-    basis = (
-        f"{real:,} labelled questions from real traffic"
-        if from_traffic
-        else f"{counted.sum():,} stored questions, each left out in turn. It is the share of answerable questions, "
-        "and supposes that a fifth of all questions have no answer"
-    )
-    coverage = float(np.average(answered[counted], weights=outcomes.weights[counted] + 1e-9))
-    return {"precision": precision, "coverage": coverage, "basis": basis, "from_traffic": bool(from_traffic)}
+    mistakes = (weights * (full.right[:, 0].astype(float) - first.right[:, 0]))[order].cumsum()
+    leaks = (weights * (~answerable & ~answered))[order].cumsum()
+    accurate = mistakes <= _EXTRA_MISTAKES * weights[answerable].sum()
+    fine = np.flatnonzero(accurate & (leaks <= _EXTRA_LEAK * weights[~answerable].sum()))
+    return float(sure[order][fine[-1]]) if len(fine) else 1.0

@@ -52,7 +52,7 @@ class Cascade:
             matcher_batch = Batch([gist(worded[question]) for question in left]) if worded else None
             batch = batch.take(np.array(left))
             matches = self.router.rank(batch, scope, top, worded=matcher_batch)
-            full = "after first" if staged and "after first" in self.decider.stages else "full"
+            full = "second" if staged and "second" in self.decider.stages else "full"
             for question, text, ranking in zip(
                 left, batch.texts, self.judged(matches, scope, full), strict=True
             ):
@@ -122,13 +122,11 @@ class Cascade:
 
     def judged(self, matches: Matches, scope: Scope, stage: str) -> list[Ranking]:
         """The rankings of the full engine's matches, by the calibration of `stage` or the local one."""
-        full, near = self.decider.stages[stage], self.decider.stages["local"]
+        full, near = self.decider.stages[stage], self.decider.stages.get("local", self.decider.stages[stage])
         local = np.zeros(len(matches.rows), bool) if matches.local is None else matches.local
-        # Where the local solve is the only one, it was calibrated as the full engine.
-        own = local & (near != self.decider.stages["full"])
         chances = full.probabilities(matches)
-        if own.any():
-            chances[own] = near.probabilities(matches)[own]
+        if near is not full and local.any():
+            chances[local] = near.probabilities(matches)[local]
         categories, scores = scope.choose_categories(matches.categories, len(chances))
         category_chances = sigmoid(scores @ self.decider.category[:-1] + self.decider.category[-1])
         if self.router.classifier is not None:
@@ -144,7 +142,7 @@ class Cascade:
             local,
             matches.rows,
             chances,
-            np.where(own, near.threshold, full.threshold),
+            np.where(local, near.threshold, full.threshold),
             categories,
             category_chances,
         )

@@ -14,7 +14,7 @@ from askroute.records import Decision
 
 MOST_OFFERED = 3
 _WORTH_OFFERING = 0.08
-_PROBABLY = 0.5
+_PROBABLY = 0.6
 
 
 def features(matches: Matches) -> Floats:
@@ -34,7 +34,7 @@ class Calibration:
 
     first: Sequence[float]
     later: Sequence[float]
-    threshold: float
+    threshold: float = 0.5
     """The confidence from which the decision is `answer`."""
 
     @cached_property
@@ -59,7 +59,8 @@ class Decider:
     """Everything that calibration settled."""
 
     stages: dict[str, Calibration]
-    """For `first`, `full` and `local`, as far as the model has them."""
+    """Those that the model has of: `first`; `full`; `second`, the full engine on what the first stage
+    leaves; and `local`, the solve over neighbours where it stands in for the one over all rows."""
     gate: float
     """The confidence from which the first stage settles a question."""
     category: Sequence[float]

@@ -6,12 +6,15 @@ from difflib import SequenceMatcher
 from askroute.encoder import Encoder
 from askroute.text.normal import is_korean
 from askroute.text.stop_words import DEFAULT_STOP_WORDS
-from askroute.text.words import korean_nouns, words
+from askroute.text.words import korean_nouns, word_set, words
 
-_NEGATIONS = frozenset(
-    ["not", "no", "never", "without", "cannot", "unable", "cant", "dont", "doesnt", "didnt", "isnt", "wasnt", "arent", "werent", "hasnt", "havent", "wont", "couldnt", "can't", "don't", "doesn't", "didn't", "isn't", "wasn't", "aren't", "weren't", "hasn't", "haven't", "hadn't", "won't", "couldn't", "wouldn't", "shouldn't", "안", "못", "않", "없", "없이", "아니", "아닌", "아닌데", "말", "마", "불가", "불가능", "안되", "안돼", "안돼요", "안됩니다", "못하", "못해", "못해요", "못했"]
-)
-_ASKING = frozenset(["how", "what", "when", "where", "which", "who", "why", "can", "어떻게", "어디", "어디서", "언제", "왜", "무엇", "뭐", "방법"])
+_NEGATIONS = word_set("""
+not no never without cannot unable cant dont doesnt didnt isnt wasnt arent werent hasnt havent wont
+couldnt can't don't doesn't didn't isn't wasn't aren't weren't hasn't haven't hadn't won't couldn't
+wouldn't shouldn't
+안 못 않 없 없이 아니 아닌 아닌데 말 마 불가 불가능 안되 안돼 안돼요 안됩니다 못하 못해 못해요 못했
+""")
+_ASKING = word_set("how what when where which who why can 어떻게 어디 어디서 언제 왜 무엇 뭐 방법")
 _FILLERS = DEFAULT_STOP_WORDS | _ASKING | _NEGATIONS
 _ALIKE_IN_SPELLING, _ALIKE_IN_MEANING = 0.7, 0.6
 

@@ -2,18 +2,13 @@
 
 from askroute.engine.decision import Calibration
 
-# Coefficients of the score, the rival's score, two kinds of evidence, and 1; for the first answer, then later ones.
-# `python -m benchmarks.priors DATA` fits the three kernel rows on public training files. The rest are rough.
-_COEFFICIENTS = {
-    "english": ([8, -8, 3, 3, -4], [8, -6, 2, 2, -3]),
-    "multilingual": ([8, -8, 3, 3, -4], [8, -6, 2, 2, -3]),
-    "lexical": ([8, -8, 5, 0, -3], [8, -6, 2, 0, -2]),
-    "first stage": ([6, -6, 8, -2, -8], [6, -4, 4, 0, -5]),
-    "similarity": ([10, -7, 1, 0, -3.5], [8, -7, 1, 0, -3.5]),
-    "classifier": ([5, -2, 0, 0, -2], [6, -2, 0, 0, -2]),
-}
+# Fitted on public training files by `python -m benchmarks.priors DATA_FOLDER`.
+ENGLISH = Calibration([8, -8, 3, 3, -4], [8, -6, 2, 2, -3])
+MULTILINGUAL = Calibration([8, -8, 3, 3, -4], [8, -6, 2, 2, -3])
+LEXICAL = Calibration([8, -8, 5, 0, -3], [8, -6, 2, 0, -2])
+
+# Rough starting points.
+FIRST_STAGE = Calibration([4, -3, 12, -3, -11], [6, -5, 9, -1, -9])
+SIMILARITY = Calibration([10, -7, 1, 0, -3.5], [8, -7, 1, 0, -3.5])
+CLASSIFIER = Calibration([5, -2, 0, 0, -2], [6, -2, 0, 0, -2])
 CATEGORY = (6.0, -6.0, -0.5)
-
-
-def prior_calibration(kind: str) -> Calibration:
-    return Calibration(*_COEFFICIENTS[kind], threshold=0.5)

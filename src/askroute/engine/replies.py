@@ -51,7 +51,7 @@ def reply(question: str, ranking: Ranking, scope: Scope, top: int) -> Reply:
         decision, offer = "clarify", chances.count(chances[0])
     elif ranking.doubted:
         chances = [chance * min(1, _DOUBTED / chances[0]) for chance in chances]
-        decision, offer = decide([_DOUBTED, *chances[1:]], 1.0)
+        decision, offer = "clarify", 2
     else:
         decision, offer = decide(chances, ranking.threshold)
     name = scope.catalog.category_names[ranking.category]

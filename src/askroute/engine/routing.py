@@ -133,7 +133,7 @@ def category_support(matches: Matches, scope: Scope) -> Floats:
 
 def with_prior(matches: Matches, scope: Scope, prior: float) -> Matches:
     """The matches, reordered with `prior` times their categories' support added."""
-    if not prior:
+    if not prior or not len(matches.answers):
         return matches
     assert matches.evidence is not None
     scores = matches.scores.copy()

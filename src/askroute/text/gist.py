@@ -3,14 +3,19 @@
 import re
 
 from askroute.text.stop_words import DEFAULT_STOP_WORDS
-from askroute.text.words import words
+from askroute.text.words import word_set, words
 
 _SHORT, _LONG = 120, 1000
 _SENTENCE_END = re.compile(r"(?<=[.?!]) ")
 _REPEATS = re.compile(r"((?:\S+ ){1,12}?)\1{2,}")
-_COURTESY = DEFAULT_STOP_WORDS | frozenset(
-    ["dear", "team", "all", "everyone", "support", "good", "great", "lovely", "nice", "wonderful", "fine", "well", "happy", "morning", "afternoon", "evening", "day", "week", "weekend", "today", "how", "hope", "hoping", "finds", "message", "email", "thank", "much", "many", "lot", "advance", "time", "help", "appreciate", "appreciated", "sorry", "apologies", "bother", "trouble", "quick", "question", "kind", "kindly", "best", "warm", "regards", "wishes", "sincerely", "cheers", "look", "looking", "forward", "hearing", "from", "soon", "reply", "again", "greetings", "안녕", "안녕하세요", "감사", "고맙", "수고", "많", "죄송", "실례", "부탁", "드립니다", "드려요", "드리", "문의", "질문", "답변", "좋", "하루", "오늘", "보내", "잘", "항상", "미리", "바랍니다", "고생", "십니다", "으십니다", "십시오", "담당자", "님", "빠른", "늘", "정말"]
-)
+_COURTESY = DEFAULT_STOP_WORDS | word_set("""
+dear team all everyone support good great lovely nice wonderful fine well happy morning afternoon evening
+day week weekend today how hope hoping finds message email thank much many lot advance time help
+appreciate appreciated sorry apologies bother trouble quick question kind kindly best warm regards wishes
+sincerely cheers look looking forward hearing from soon reply again greetings
+안녕 안녕하세요 감사 고맙 수고 많 죄송 실례 부탁 드립니다 드려요 드리 문의 질문 답변 좋 하루 오늘 보내
+잘 항상 미리 바랍니다 고생 십니다 으십니다 십시오 담당자 님 빠른 늘 정말
+""")
 
 
 def gist(text: str) -> str:

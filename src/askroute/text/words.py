@@ -33,3 +33,7 @@ def korean_nouns(text: str) -> list[str]:
     """The common, proper and foreign nouns of a normalised text, in lower case."""
     morphemes = (line.partition("\t") for line in _parsed(text, "").splitlines())
     return [word.lower() for word, _, tags in morphemes if tags.startswith(("NNG", "NNP", "SL"))]
+
+
+def word_set(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())

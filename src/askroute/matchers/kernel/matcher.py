@@ -30,7 +30,6 @@ EXACT_SEARCH_ROWS = 20_000
 _NEIGHBOURS = 128
 _WATCHED = 12
 """The full solve stands while this many nearest rows are as they were fitted."""
-_NEAREST_WEIGHT = 0.25
 _SPARE_ANSWERS = 64
 _CELLS_AT_ONCE = 4_000_000
 
@@ -152,7 +151,8 @@ class KernelMatcher:
             if search.categories is not None and local_categories[question]:
                 categories[question] = _sums(search.categories[rows[near]], weights, search.category_count)
 
-        scores[:, : len(answers)] *= search.thinness[answers] / np.float32(_NEAREST_WEIGHT)
+        nearest = np.float32(self.space.recipe.nearest)
+        scores[:, : len(answers)] *= search.thinness[answers] / nearest
         matches = best_answers(
             similarities, among if hidden is None else replace(among, held_out=None), scores
         )
@@ -166,7 +166,7 @@ class KernelMatcher:
         )
         return Matches(
             np.where(found, search.answers[rows[matches.rows]], -1),
-            matches.scores * np.float32(_NEAREST_WEIGHT),
+            matches.scores * nearest,
             np.where(found, rows[matches.rows], -1),
             np.where(found[:, :, None], evidence, 0),
             categories,

@@ -45,6 +45,8 @@ class Recipe:
     lexical: float
     answer_text: float
     """How much of its answer is mixed into a stored question."""
+    nearest: float
+    """How much an answer's most similar question adds to its score from the solve."""
 
     @property
     def inner(self) -> bool:

@@ -36,13 +36,14 @@ _ANSWER_WEIGHTS = (0.0, 0.4, 0.8)
 def default_recipe(corpus: Corpus, encoder: Encoder | None, *, layers: bool) -> Recipe:
     """For an archive that has too few repeated answers to choose its own."""
     sizes = np.bincount(corpus.answers + 1)[1:]
-    answer_text = 0.8 if len(sizes) and np.median(sizes[sizes > 0]) <= 3 else 0.4
+    # Answers with few questions lean on their text, and on the one question that fits best.
+    leaning = (0.8, 0.25) if len(sizes) and np.median(sizes[sizes > 0]) <= 3 else (0.4, 0.05)
     if encoder is None:
-        return Recipe(0, 0, 0, 1, answer_text)
+        return Recipe(0, 0, 0, 1, *leaning)
     if corpus.language == "en":
-        return Recipe(*_MIXES[0], answer_text)
+        return Recipe(*_MIXES[0], *leaning)
     # The multilingual encoder's sentence vector blurs the words that its inner layers still hold.
-    return Recipe(*_MIXES[4 if layers and len(corpus) >= _LEAST_ROWS_FOR_LAYERS else 1], answer_text)
+    return Recipe(*_MIXES[4 if layers and len(corpus) >= _LEAST_ROWS_FOR_LAYERS else 1], *leaning)
 
 
 def _labels(corpus: Corpus) -> Ints | None:
@@ -109,4 +110,4 @@ def choose_recipe(
     with progress.task("Weighing the evidence"):
         if recipe.answer_text:
             recipe = best_of([replace(recipe, answer_text=weight) for weight in _ANSWER_WEIGHTS])
-        return best_of([Recipe(*mix, recipe.answer_text) for mix in mixes])
+        return best_of([Recipe(*mix, recipe.answer_text, recipe.nearest) for mix in mixes])
