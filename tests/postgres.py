@@ -33,7 +33,13 @@ class Postgres:
             self.port = probe.getsockname()[1]
         self.url = f"postgresql://team:{PASSWORD}@127.0.0.1:{self.port}/postgres"
         (folder / "password").write_text(PASSWORD, encoding="utf-8")
-        options = ["--no-sync", "--no-locale", "--encoding=UTF8", "--auth=scram-sha-256", "--username=team"]
+        options = [
+            "--no-sync",
+            "--locale=C.UTF-8",
+            "--encoding=UTF8",
+            "--auth=scram-sha-256",
+            "--username=team",
+        ]
         self._run("initdb", *options, f"--pwfile={folder / 'password'}")
 
     def _run(self, program, *arguments, check=True):

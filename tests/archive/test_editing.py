@@ -85,7 +85,7 @@ def test_bad_edits_change_nothing(archive):
 
 
 def test_listing(archive):
-    archive.add([{"question": "100% 'sure'? 환불", "answer": "Yes.", "category": "cards_old"}])
+    archive.add([{"question": "100% 'sure'? 환불 CAFÉ", "answer": "Yes.", "category": "cards_old"}])
     assert [entry.question for entry in archive.entries(limit=2, offset=1)] == [
         r["question"] for r in ROWS[1:3]
     ]
@@ -97,6 +97,7 @@ def test_listing(archive):
         2,
         0,
     ]
+    assert [archive.count(text) for text in ("café", "_", "!", "0% 'S")] == [1, 0, 0, 1]
     assert archive.categories() == {
         "account": 2,
         "billing": 2,

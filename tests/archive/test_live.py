@@ -1,13 +1,14 @@
 """Several users of one archive, and models that are replaced or damaged under them."""
 
 import gc
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from small_faq import GIFT, ROWS, entry_of, eventually, first_answer
 
 from askroute import Archive
-from askroute.archive import fitting
+from askroute.archive import fitting, live
 from askroute.errors import ArchiveError
 
 
@@ -112,6 +113,32 @@ def test_an_archive_moved_into_place_is_noticed(folder, tmp_path):
         folder.rename(tmp_path / "old")
         (tmp_path / "next").rename(folder)
         eventually(lambda: first_answer(serving, GIFT["question"]) == GIFT["answer"])
+
+
+def test_a_bulk_edit_does_not_hold_up_a_warm_archive(folder, monkeypatch):
+    encoded, edited = threading.Event(), live.Model.edited
+
+    def slow_in_bulk(model, put, dropped):
+        assert len(put) <= 2 or encoded.wait(60)
+        return edited(model, put, dropped)
+
+    def items(numbers):
+        return [{"question": f"What is item {number}?", "answer": f"Item {number}."} for number in numbers]
+
+    monkeypatch.setattr(live, "BULK_ENTRIES", 2)
+    monkeypatch.setattr(live.Model, "edited", slow_in_bulk)
+    with Archive.open(folder) as serving, Archive.open(folder) as editor:
+        serving.warm()
+        editor.add(items(range(3)))
+        editor.remove([entry_of(editor, "I lost my card").answer_id])
+        assert first_answer(serving, "I lost my card") != "Freeze it in the app."
+        editor.add([GIFT])
+        assert first_answer(serving, GIFT["question"]) == GIFT["answer"]
+        encoded.set()
+        eventually(lambda: first_answer(serving, "What is item 2?") == "Item 2.")
+
+        serving.add(items(range(3, 6)))
+        assert first_answer(serving, "What is item 5?") == "Item 5."
 
 
 def test_a_closed_archive_says_so(folder):

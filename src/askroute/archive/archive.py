@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +22,7 @@ from askroute.formats.rows import Kept
 from askroute.records import Category, Entry, LabelledQuestion, Reply, Ticket
 from askroute.settings import Settings
 from askroute.store import Location, Store, Transaction, store_at
+from askroute.store.entries import Filter
 
 _READ_OPTIONS = ("column", "no_header", "encoding", "skip_bad_rows", "allow_personal_details")
 
@@ -31,7 +31,7 @@ def _read_options(separator: str, remembered: Mapping[str, Any], options: Mappin
     for name in options.keys() - {*_READ_OPTIONS, "category_separator"}:
         raise InputError(f"There is no option {name!r}. Files are read with: {', '.join(_READ_OPTIONS)}.")
     given = {name: value for name, value in options.items() if value is not None}
-    return ReadOptions(**{"category_separator": separator, "remembered": remembered} | given)
+    return replace(ReadOptions(category_separator=separator, remembered=remembered), **given)
 
 
 def _read_history(history: Source | None, options: ReadOptions, *, alone: bool) -> Kept[Ticket]:
@@ -185,19 +185,15 @@ class Archive:
         values.check_count("limit", limit or 0)
         values.check_count("offset", offset)
         with self._store.read() as transaction:
-            path = _category(transaction, category)
-            if not text:
-                return list(transaction.entries.scan(path, answer_id, limit, offset))
-            found = filter(edits.mentions(text), transaction.entries.scan(path, answer_id))
-            return list(islice(islice(found, offset, None), limit))
+            return list(
+                transaction.entries.scan(_filter(transaction, text, category, answer_id), limit, offset)
+            )
 
     def count(
         self, text: str | None = None, *, category: CategoryName | None = None, answer_id: str | None = None
     ) -> int:
-        if text:
-            return len(self.entries(text, category=category, answer_id=answer_id))
         with self._store.read() as transaction:
-            return transaction.entries.count(_category(transaction, category), answer_id)
+            return transaction.entries.count(_filter(transaction, text, category, answer_id))
 
     def categories(self) -> dict[str, int]:
         """Each category's path, with its number of entries."""
@@ -351,6 +347,12 @@ def _separator(transaction: Transaction) -> str:
 
 def _category(transaction: Transaction, name: CategoryName | None) -> Category:
     return values.clean_category(name, _separator(transaction))
+
+
+def _filter(
+    transaction: Transaction, text: str | None, category: CategoryName | None, answer_id: str | None
+) -> Filter:
+    return Filter(values.clean_search(text), _category(transaction, category), answer_id)
 
 
 def _encoding_on(ray: str | None) -> Any:

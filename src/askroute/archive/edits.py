@@ -1,8 +1,7 @@
 """Adding, changing and selecting entries, each inside the caller's transaction."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Any
 
 from askroute.archive.results import Change
@@ -17,13 +16,6 @@ from askroute.text.normal import normalise
 
 def folded(text: str | None) -> str:
     return normalise(text or "").casefold()
-
-
-def mentions(text: str) -> Callable[[Entry], bool]:
-    """A test of whether an entry's question or answer holds the text, in any case."""
-    wanted = folded(text)
-    in_answer = cache(lambda answer: wanted in folded(answer))
-    return lambda entry: wanted in folded(entry.question) or in_answer(entry.answer or entry.answer_id)
 
 
 def add(transaction: Transaction, entries: Sequence[Entry]) -> Change:
@@ -113,7 +105,6 @@ class Selection:
     ) -> None:
         self.answer_ids, self.entry_ids = set(id_list(answer_ids)), set(id_list(entry_ids))
         self.where, self.mentioning = where, folded(mentioning)
-        self._mentions = mentions(self.mentioning)
         if not (self.answer_ids or self.entry_ids or self.where or self.mentioning):
             raise InputError(
                 "Nothing was named to remove. Give answer ids, --entry, --where or --mentioning."
@@ -126,7 +117,9 @@ class Selection:
                 return False
         if self.where and not metadata_matches(entry.metadata, self.where):
             return False
-        return not self.mentioning or self._mentions(entry)
+        return not self.mentioning or any(
+            self.mentioning in folded(text) for text in (entry.question, entry.answer)
+        )
 
     def candidates(self, transaction: Transaction) -> list[Entry]:
         """The stored entries that have one of the ids, or with no ids all that are selected."""

@@ -16,6 +16,8 @@ from askroute.store.locks import FileLock
 T = TypeVar("T")
 _log = logging.getLogger("askroute")
 _RETRY_SECONDS = 2
+BULK_ENTRIES = 2500
+"""A warm model takes in more entries than this in the background, since each has to be encoded."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,11 @@ class _View:
     revision: int
     lease: FileLock | None
     mark: bytes | None = None
+    whole: bool = True
+    """False while it lacks the entries of a bulk edit."""
+
+    def is_final(self, latest: Generation) -> bool:
+        return self.whole and self.generation == latest
 
 
 def _leased(model: Model, lease: FileLock | None) -> Model:
@@ -47,6 +54,7 @@ class LiveModel:
         self._store = store
         self._view: _View | None = None
         self._lock = threading.Lock()
+        self._preparing = threading.Lock()
         self._warm = False
         self._switching: threading.Thread | None = None
         self._closed = threading.Event()
@@ -85,7 +93,8 @@ class LiveModel:
         """Take in what has been committed. A failure is left for the next question or poll to meet."""
         if self._view is not None:
             try:
-                self._refresh(at_once=at_once)
+                if not self._refresh(at_once=at_once).whole:
+                    self._prepare()
             except AskrouteError as error:
                 _log.warning("%s", error)
 
@@ -103,7 +112,7 @@ class LiveModel:
             self._view = view
             if before is None:
                 self._store.watch(self._on_revision)
-            if view.generation != latest and self._switching is None:
+            if not view.is_final(latest) and self._switching is None:
                 self._switching = threading.Thread(target=self._switch, name="askroute-switch", daemon=True)
                 self._switching.start()
         if view.generation != before:
@@ -124,6 +133,9 @@ class LiveModel:
                     put, dropped = transaction.entries.changed_since(view.revision)
                     break
             view = self._load(latest, warm=self._warm)
+        # With a remote store, no question waits for this thread.
+        if patient and not self._store.remote and len(put) > BULK_ENTRIES:
+            view, put = replace(view, whole=False), []
         model = _leased(view.model.edited(put, dropped), view.lease) if put or dropped else view.model
         return replace(view, model=model, revision=revision, mark=mark), latest
 
@@ -149,16 +161,22 @@ class LiveModel:
                 return None
         raise damaged(store, problem)
 
+    def _prepare(self) -> None:
+        """Bring in the latest generation and any bulk edit, while the present view goes on answering."""
+        with self._preparing:
+            with self._store.read() as transaction:
+                latest = transaction.generation
+            if (view := self._view) is not None and not view.is_final(latest):
+                self._refresh(loaded=self._caught_up(self._load(latest, warm=True), patient=False)[0])
+
     def _switch(self) -> None:
-        """Bring in the latest generation, while the one before goes on answering with every edit."""
         while not self._closed.is_set():
             try:
+                self._prepare()
                 with self._lock, self._store.read() as transaction:
-                    latest = transaction.generation
-                    if self._view is None or self._view.generation == latest:
+                    if self._view is None or self._view.is_final(transaction.generation):
                         self._switching = None
                         return
-                self._refresh(loaded=self._load(latest, warm=True))
             except Exception as error:
                 if not self._closed.is_set():
                     _log.warning("Still answering from the previous model. %s", error)

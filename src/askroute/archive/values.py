@@ -1,5 +1,6 @@
 """Checks on what callers pass to an archive, which clean text just as reading a file does."""
 
+import unicodedata
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,6 +9,8 @@ from askroute.errors import InputError, NotFoundError
 from askroute.formats import ids
 from askroute.formats.cells import BadCell, as_category, as_text
 from askroute.records import MAX_QUESTION_LENGTH, Category, Entry
+
+MAX_SEARCH_LENGTH = 10_000
 
 CategoryName = str | Sequence[str]
 """A path such as `cards/lost`, or its levels."""
@@ -47,6 +50,12 @@ def clean_text(value: Any, name: str) -> str:
     return text
 
 
+def clean_search(text: str | None) -> str:
+    if len(text := unicodedata.normalize("NFC", text or "").strip()) > MAX_SEARCH_LENGTH:
+        raise InputError(f"The text to search for is over the limit of {MAX_SEARCH_LENGTH:,} characters.")
+    return text
+
+
 def clean_category(value: CategoryName | None, separator: str) -> Category:
     try:
         return as_category(value, separator)
@@ -68,5 +77,5 @@ def check_found(kind: str, wanted: Iterable[str], found: Container[str | None]) 
 
 
 def check_count(name: str, value: Any, least: int = 0) -> None:
-    if not isinstance(value, int) or not least <= value < 2**63:
+    if not isinstance(value, int) or not least <= value < 2**62:
         raise InputError(f"{name} is {value!r}. Give a whole number, {least} or more.")

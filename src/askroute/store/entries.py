@@ -1,8 +1,10 @@
 """Entries and their answers, and the log of which ones have changed since the build."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from askroute.records import Category, Entry
 from askroute.store.sql import Row, Sql, to_json
@@ -35,16 +37,30 @@ def _row(place: int, entry: Entry) -> Row:
     return place, entry.id, entry.question, entry.answer_id, category_json(entry.category), metadata
 
 
-def _filter(category: Category, answer_id: str | None) -> tuple[str, list[str]]:
-    conditions, values = ["1 = 1"], []
-    if category:
-        # Without its closing bracket, a path's JSON begins that of every path below it.
-        conditions.append("substr(e.category, 1, length(?)) = ?")
-        values += [category_json(category)[:-1]] * 2
-    if answer_id is not None:
-        conditions.append("e.answer_id = ?")
-        values.append(answer_id)
-    return " AND ".join(conditions), values
+class Filter(NamedTuple):
+    text: str = ""
+    category: Category = ()
+    answer_id: str | None = None
+
+    def condition(self, sql: Sql) -> tuple[str, list[str]]:
+        conditions, values = ["1 = 1"], []
+        if self.text:
+            lower = sql.lower_for(self.text)
+            like = f"LIKE {lower}(?) ESCAPE '!'"
+            answers = f"SELECT id FROM answers WHERE {lower}(coalesce(answer, id)) {like}"
+            conditions.append(f"({lower}(e.question) {like} OR e.answer_id IN ({answers}))")
+            values += ["%" + re.sub("[!%_]", r"!\g<0>", self.text) + "%"] * 2
+        if self.category:
+            # Without its closing bracket, a path's JSON begins that of every path below it.
+            conditions.append("substr(e.category, 1, length(?)) = ?")
+            values += [category_json(self.category)[:-1]] * 2
+        if self.answer_id is not None:
+            conditions.append("e.answer_id = ?")
+            values.append(self.answer_id)
+        return " AND ".join(conditions), values
+
+
+_ALL = Filter()
 
 
 class Entries:
@@ -54,18 +70,15 @@ class Entries:
         self._sql = sql
         self._advance = advance
 
-    def scan(
-        self, category: Category = (), answer_id: str | None = None, limit: int | None = None, offset: int = 0
-    ) -> Iterator[Entry]:
+    def scan(self, wanted: Filter = _ALL, limit: int | None = None, offset: int = 0) -> Iterator[Entry]:
         """Entries in the order that they arrived."""
-        condition, values = _filter(category, answer_id)
+        condition, values = wanted.condition(self._sql)
         query = f"{_SELECT} WHERE {condition} ORDER BY e.place LIMIT ? OFFSET ?"
-        most = 2**62
-        page = most if limit is None else min(limit, most), min(offset, most)
+        page = 2**62 if limit is None else limit, offset
         return _entries(self._sql.scan(query, *values, *page))
 
-    def count(self, category: Category = (), answer_id: str | None = None) -> int:
-        condition, values = _filter(category, answer_id)
+    def count(self, wanted: Filter = _ALL) -> int:
+        condition, values = wanted.condition(self._sql)
         return self._sql.value(f"SELECT count(*) FROM entries e WHERE {condition}", *values)
 
     def with_ids(self, ids: Iterable[str]) -> list[Entry]:

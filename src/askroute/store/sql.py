@@ -44,6 +44,10 @@ class Sql(ABC):
     @abstractmethod
     def has_table(self, name: str) -> bool: ...
 
+    def lower_for(self, sought: str) -> str:
+        """The name of an SQL function that puts text in lower case, well enough to find `sought`."""
+        return "lower"
+
     def value(self, query: str, *values: Any) -> Any:
         """The first value of the first row, or `None` with no rows."""
         rows = self.run(query, *values)

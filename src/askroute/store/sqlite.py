@@ -51,6 +51,13 @@ class _Sqlite(Sql):
     def has_table(self, name: str) -> bool:
         return bool(self.run("SELECT 1 FROM sqlite_master WHERE name = ?", name))
 
+    def lower_for(self, sought: str) -> str:
+        # SQLite's own is quick but knows only ASCII, which is enough for English and Korean.
+        if all(letter.isascii() or letter.lower() == letter.upper() for letter in sought):
+            return "lower"
+        self._connection.create_function("unicode_lower", 1, str.lower)
+        return "unicode_lower"
+
     def close(self) -> None:
         # A scan that was left unfinished would keep the file locked after its connection had closed.
         for cursor in self._scans:
