@@ -1,6 +1,7 @@
 """Results for people. Text goes to rich as `Text`, so nothing in it is read as markup or reaches it raw."""
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
     from askroute.evaluation.blocks import Block
 
 _PIPE_WIDTH = 160
+_WORD = re.compile(r"\S{,20}")
+"""An id or a number, which is of no use broken over lines."""
 _bars = threading.Lock()
 
 
@@ -60,8 +63,11 @@ def show_tables(blocks: Sequence["Block"]) -> None:
         show(text(table.title, "bold"))
         if table.rows:
             grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, header_style="dim", collapse_padding=True)
-            for name, numeric in zip(table.columns, table.numeric, strict=True):
-                grid.add_column(text(name), justify="right" if numeric else "left", overflow="fold")
+            for column, (name, numeric) in enumerate(zip(table.columns, table.numeric, strict=True)):
+                whole = all(_WORD.fullmatch(cell_text(row[column])) for row in table.rows)
+                grid.add_column(
+                    text(name), justify="right" if numeric else "left", overflow="fold", no_wrap=whole
+                )
             for row in table.rows:
                 grid.add_row(*(Text(cell_text(cell)) for cell in row))
             show(grid)

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from askroute.evaluation.blocks import Cell, Table, first_rows
+from askroute.evaluation.blocks import Answers, Cell, Table, first_rows, named
 from askroute.evaluation.folds import Label, by_wording, label_of, labels_in, wordings_per_label
 from askroute.evaluation.suspects import Finding, Suspects, left_out_replies
 from askroute.evaluation.topics import name_topics
@@ -32,19 +32,13 @@ _SIMILARITIES_AT_ONCE = 1 << 24
 _LAYOUT = {
     "conflicts": (
         "Conflicts",
-        "One question has several labels, so it gets `clarify` unless its asker gives a category.",
+        "One question has several labels, so its asker may have to choose between them.",
         {"Question": "question", "Labels": "labels", "Categories": "categories"},
     ),
     "duplicates": (
         "Near-duplicate answers",
         "If they mean the same, move the questions to one and remove the other.",
-        {
-            "Answer": "first",
-            "Text": "first_text",
-            "Like": "second",
-            "Its text": "second_text",
-            "Alike": "similarity",
-        },
+        {"Answer": "first", "Is like": "second", "Similarity": "similarity"},
     ),
     "wrong_labels": (
         "Likely wrong labels",
@@ -81,9 +75,11 @@ class Audit:
     thin: list[Finding]
     proposed_categories: list[Finding]
     """One for each entry without a category. A cluster's name has no `confidence`."""
+    answers: Answers
+    """Each answer's text, for `tables`."""
 
     def to_dict(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return {kind: getattr(self, kind) for kind in (*_LAYOUT, "proposed_categories")}
 
     def with_proposals(self, entries: Sequence[Entry]) -> list[Entry]:
         """The entries, each in its proposed category if it had none."""
@@ -94,13 +90,13 @@ class Audit:
         tables = []
         for kind, (title, advice, columns) in _LAYOUT.items():
             findings = getattr(self, kind)
-            rows = [[_cell(found[key]) for key in columns.values()] for found in findings[:limit]]
+            rows = [[self._cell(found, key) for key in columns.values()] for found in findings[:limit]]
             note = f"{advice} {first_rows(limit, len(findings))}".strip() if findings else "None found."
             tables.append(Table(f"{title} ({len(findings):,})", list(columns), rows, note))
         if self.proposed_categories:
             sizes = Counter(found["category"] for found in self.proposed_categories)
             examples = {found["category"]: found["question"] for found in reversed(self.proposed_categories)}
-            rows = [[name, size, _cell(examples[name])] for name, size in sizes.most_common(limit)]
+            rows = [[name, size, excerpt(examples[name], 120)] for name, size in sizes.most_common(limit)]
             note = (
                 f"`askroute audit -o FILE` writes a file to check and build. {first_rows(limit, len(sizes))}"
             )
@@ -108,11 +104,13 @@ class Audit:
             tables.append(Table(title, ["Category", "Questions", "Example"], rows, note.strip()))
         return tables
 
-
-def _cell(value: Any) -> Cell:
-    if isinstance(value, list):
-        value = " | ".join(value)
-    return excerpt(value, 120) if isinstance(value, str) else value
+    def _cell(self, found: Finding, key: str) -> Cell:
+        value = found[key]
+        if key in ("label", "labels", "suggested", "first", "second"):
+            return "\n".join(named(label, self.answers) for label in (value if key == "labels" else [value]))
+        if isinstance(value, list):
+            return "\n".join(value)
+        return excerpt(value, 120) if isinstance(value, str) else value
 
 
 def _name(label: Label, separator: str) -> str:
@@ -132,10 +130,9 @@ def _conflicts(groups: Sequence[Sequence[Entry]], separator: str) -> Iterator[Fi
             }
 
 
-def _duplicates(model: "Model", entries: Sequence[Entry]) -> Iterator[Finding]:
+def _duplicates(model: "Model", answers: dict[str, str]) -> Iterator[Finding]:
     """Each answer beside the earlier one most like it, so that n copies make n findings and not n²."""
-    stored = {entry.answer_id: entry.answer for entry in entries if entry.answer}
-    ids, texts = list(stored), [plain_text(text) for text in stored.values()]
+    ids, texts = list(answers), [plain_text(text) for text in answers.values()]
     if len(ids) < 2:
         return
     vectors = model.vectors(texts)
@@ -187,11 +184,13 @@ def audit(model: "Model", entries: Sequence[Entry]) -> Audit:
         for label, count in sorted(wordings.items(), key=lambda item: item[1])
         if count < ENOUGH_QUESTIONS
     ]
+    answers = {entry.answer_id: entry.answer for entry in entries if entry.answer_id and entry.answer}
     return Audit(
         conflicts=list(_conflicts(groups, separator)),
-        duplicates=sorted(_duplicates(model, entries), key=lambda found: -found["similarity"]),
+        duplicates=sorted(_duplicates(model, answers), key=lambda found: -found["similarity"]),
         wrong_labels=suspects.wrong_labels(),
         confused=suspects.confused(),
         thin=thin,
         proposed_categories=proposed,
+        answers=answers,
     )

@@ -1,11 +1,13 @@
 """What results are laid out as, for a terminal and for a page alike. Their text is never markup."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from askroute.text.display import percent, printable
+from askroute.text.display import excerpt, percent, printable
+from askroute.text.markup import plain_text
 
+Answers = Mapping[str, str | None]
 Cell = str | int | float | None
 _NUMBER = re.compile(r"[-+\d.,%]+")
 
@@ -52,6 +54,12 @@ def cell_text(cell: Cell) -> str:
     if isinstance(cell, str):
         return printable(cell)
     return f"{cell:,}" if isinstance(cell, int) else percent(cell)
+
+
+def named(label: str | None, answers: Answers) -> str:
+    """A generated id says nothing to a reader, so an answer's first words follow it."""
+    text = answers.get(label or "")
+    return f"{label}: {excerpt(plain_text(text), 40)}" if text else label or "(none)"
 
 
 def first_rows(limit: int, total: int) -> str:

@@ -7,14 +7,12 @@ from typing import Any
 import numpy as np
 
 from askroute.evaluation import charts
-from askroute.evaluation.blocks import Cell, Chart, Table, first_rows
+from askroute.evaluation.blocks import Answers, Cell, Chart, Table, first_rows, named
 from askroute.evaluation.scoring import Evaluation, Level
 from askroute.learning.metrics import class_scores
 from askroute.records import Category
 from askroute.text.display import counted, excerpt, percent
-from askroute.text.markup import plain_text
 
-Answers = Mapping[str, str | None]
 _WORST = 15
 
 
@@ -72,14 +70,8 @@ def _decision_tables(evaluation: Evaluation) -> list[Table]:
     ]
 
 
-def _named(label: str | None, answers: Answers) -> str:
-    """A generated id says nothing to a reader, so an answer's first words follow it."""
-    text = answers.get(label or "")
-    return f"{label}: {excerpt(plain_text(text), 50)}" if text else label or "(none)"
-
-
 def _expected(row: Mapping[str, Any], answers: Answers) -> str:
-    return " | ".join(_named(label, answers) for label in row["expected"]) or "(unanswerable)"
+    return " | ".join(named(label, answers) for label in row["expected"]) or "(unanswerable)"
 
 
 def mistake_table(evaluation: Evaluation, answers: Answers, limit: int) -> Table:
@@ -88,7 +80,7 @@ def mistake_table(evaluation: Evaluation, answers: Answers, limit: int) -> Table
         [
             excerpt(row["question"], 200),
             _expected(row, answers),
-            _named(row["found"], answers),
+            named(row["found"], answers),
             row["decision"],
             row["confidence"],
         ]
@@ -104,7 +96,7 @@ def change_table(changes: Sequence[Mapping[str, Any]], other: str, answers: Answ
         [
             excerpt(change["question"], 200),
             *(
-                f"{_named(change[at]['found'], answers)} ({change[at]['decision']})"
+                f"{named(change[at]['found'], answers)} ({change[at]['decision']})"
                 for at in ("before", "after")
             ),
             change["verdict"],
