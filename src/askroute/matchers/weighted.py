@@ -13,7 +13,7 @@ from askroute.arrays import Ints, load_json, save_json
 from askroute.errors import InputError
 from askroute.matchers.embedded import Embedded
 from askroute.matchers.embeddings import EMBEDDINGS
-from askroute.matchers.ranking import best_answers, no_matches
+from askroute.matchers.ranking import best_answers, joined, no_matches
 from askroute.parts import Batch, Corpus, Matches, Search
 from askroute.progress import task
 from askroute.records import Category
@@ -24,7 +24,7 @@ from askroute.text.words import words
 
 _TERM = re.compile(r"\s*(?:(\d*\.?\d+)\s*\*\s*)?(\w+)\s*")
 _WHOLE: Category = ()
-_CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 500_000
 
 
 def parse_weights(matcher: str) -> dict[str, float]:
@@ -105,13 +105,12 @@ class WeightedMatcher:
         return self.embedded[name, _WHOLE]
 
     def match(self, batch: Batch, search: Search) -> Matches:
-        matches = no_matches(len(batch), search.top)
         if not len(batch) or not len(self):
-            return matches
+            return no_matches(len(batch), search.top)
         documents = _content(batch, self.stop)
         searched = {name: self._searched(name, search) for name in self.weights}
         vectors = {name: stored.embedding.embed(batch, documents) for name, stored in searched.items()}
-        step = max(_CELLS_AT_ONCE // len(self), 1)
+        step, found = max(_CELLS_AT_ONCE // len(self), 1), []
         for start in range(0, len(batch), step):
             part = slice(start, min(start + step, len(batch)))
             total = np.zeros((part.stop - start, len(self)), np.float32)
@@ -121,10 +120,9 @@ class WeightedMatcher:
                     vectors[name][part], self.distance, self.weights[name]
                 )
             narrowed = search if search.held_out is None else replace(search, held_out=search.held_out[part])
-            found = best_answers(total, narrowed)
-            matches.answers[part], matches.rows[part] = found.answers, found.rows
-            matches.scores[part] = found.scores.clip(0, 1)
-        return matches
+            found.append(best_answers(total, narrowed))
+        matches = joined(found)
+        return replace(matches, scores=matches.scores.clip(0, 1))
 
     def save(self, folder: Path) -> None:
         description = {
