@@ -1,11 +1,13 @@
 """askroute beside sentence-transformers (ST), the published int8 file (Int8) and fastText, end to end."""
 
+import compileall
 import statistics
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import askroute
 from askroute.encoder import Encoder
 from askroute.encoder.checkpoint import resolve
 from askroute.encoder.runtime import usable_cores
@@ -87,6 +89,8 @@ def main() -> None:
     parser.add_argument("--sets", nargs="*", default=sets, help="sub-folders")
     parser.add_argument("--install", action="store_true", help="also measure the size of the base install")
     args = parser.parse_args()
+    # pip compiles what it installs, the peers included, but not a checkout.
+    compileall.compile_dir(Path(askroute.__file__).parent, quiet=1)
 
     rows: list[list[Cell]] = []
     columns: dict[str, dict[str, Cell]] = {}
