@@ -63,15 +63,21 @@ class Corpus:
     def __len__(self) -> int:
         return len(self.questions)
 
-    def take(self, rows: Ints) -> "Corpus":
-        return Corpus(
-            self.questions.take(rows),
-            self.answers[rows],
-            self.categories[rows],
-            self.answer_texts,
-            self.category_paths,
-            self.language,
+    def __add__(self, other: "Corpus") -> "Corpus":
+        if not len(other):
+            return self
+        return self.with_rows(
+            Batch([*self.questions.texts, *other.questions.texts]),
+            np.concatenate([self.answers, other.answers]),
+            np.concatenate([self.categories, other.categories]),
         )
+
+    def take(self, rows: Ints) -> "Corpus":
+        return self.with_rows(self.questions.take(rows), self.answers[rows], self.categories[rows])
+
+    def with_rows(self, questions: Batch, answers: Ints, categories: Ints) -> "Corpus":
+        """Other rows over the same tables."""
+        return replace(self, questions=questions, answers=answers, categories=categories)
 
 
 @dataclass(frozen=True)

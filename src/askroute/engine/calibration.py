@@ -1,5 +1,6 @@
 """Fitting each stage's probabilities, and the thresholds at which they give the target precision."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 from askroute.arrays import Bools, Floats
 from askroute.engine.decision import Calibration, features
 from askroute.engine.trials import Outcomes
-from askroute.learning.logistic import fit_logistic
+from askroute.learning.logistic import fit_logistic, sigmoid
 
 _PULL = 0.05
 _LEAST_THRESHOLD = 0.5
@@ -44,7 +45,7 @@ class Calibrator:
     def stage(self, outcomes: Outcomes, prior: Calibration) -> Calibration:
         """The calibration of a stage that answers every question."""
         if not self._informed(outcomes):
-            return replace(prior, threshold=self._cautious_threshold(outcomes, prior))
+            return self._cautious(outcomes, prior)
         calibration = fitted(outcomes, prior)
         confidences = _confidences(outcomes, calibration)
         return replace(calibration, threshold=self._threshold(confidences, outcomes.right[:, 0], outcomes))
@@ -109,17 +110,25 @@ class Calibrator:
             threshold = max(threshold, np.quantile(confidences[outcomes.answerable], 1 - self.most_coverage))
         return max(float(threshold), _LEAST_THRESHOLD)
 
-    def _cautious_threshold(self, outcomes: Outcomes, calibration: Calibration) -> float:
-        """Without answerable examples: the confidence that few unanswerable questions reach."""
+    def _cautious(self, outcomes: Outcomes, prior: Calibration) -> Calibration:
+        """Without answerable examples: the prior, with a threshold that few unanswerable questions reach."""
         assert outcomes.matches.evidence is not None
         counted = ~outcomes.answerable & (outcomes.matches.evidence[:, 0, 1] < _NEAR_COPY)
         weights = np.append(outcomes.weights[counted], 1e-9)
-        confidences = np.append(_confidences(outcomes, calibration)[counted], 0)
-        reached = np.quantile(confidences, self.precision, weights=weights, method="inverted_cdf")
-        usual = 1 - 4 * (1 - self.precision)
-        trust = weights.sum() / (weights.sum() + 30)
-        threshold = np.clip(trust * reached + (1 - trust) * usual, usual - 0.15, self.precision)
-        return max(float(threshold), _LEAST_THRESHOLD)
+        odds = np.append(features(outcomes.matches)[counted, 0] @ prior.first[:-1] + prior.first[-1], -9)
+        reached = np.quantile(odds, self.precision, weights=weights, method="inverted_cdf")
+        usual = _log_odds(max(1 - 4 * (1 - self.precision), _LEAST_THRESHOLD))
+        # A few hidden questions are enough to raise the threshold, but it takes many to lower it.
+        trust = weights.sum() / (weights.sum() + (5 if reached > usual else 30))
+        threshold = max(usual + trust * (reached - usual), usual - 1, 0)
+        # Where they reach far past what is usual, the prior's confidence does not suit this archive.
+        excess = max(0, threshold - usual - 1)
+        first = [*prior.first[:-1], float(prior.first[-1] - excess)]
+        return replace(prior, first=first, threshold=float(sigmoid(threshold - excess)))
+
+
+def _log_odds(probability: float) -> float:
+    return math.log(probability / (1 - probability))
 
 
 def _gate(first: Outcomes, sure: Floats, full: Outcomes, answered: Bools) -> float:

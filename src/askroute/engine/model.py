@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
 
 from askroute.arrays import Floats, load_json, save_json
 from askroute.classifiers import classifier_type
-from askroute.encoder.pooling import unit_length
 from askroute.engine.cascade import Cascade
 from askroute.engine.catalog import Catalog
 from askroute.engine.corpus import corpus_of, worded, worded_corpus
@@ -28,13 +26,12 @@ from askroute.records import MAX_QUESTION_LENGTH, Category, Entry, Reply
 from askroute.settings import Settings
 from askroute.text.gist import gist
 from askroute.text.hashing import hashes
-from askroute.text.ngrams import Ngrams
+from askroute.text.ngrams import SKETCH_WIDTH, Ngrams
 from askroute.text.normal import Language, normalise
 
 MAX_TOP = 1000
 _AT_ONCE = 2048
 _SCOPES_KEPT = 16
-_SKETCH_WIDTH = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,17 +131,12 @@ class Model:
 
     def vectors(self, texts: Sequence[str]) -> Floats:
         """Unit vectors that are close for texts of like meaning, or without an encoder of like spelling."""
-        batch = _batch(texts)
-        if self.kernel and (encoder := self.kernel.space.encoder):
-            return (
-                self.kernel.space.sentence_vectors(batch.texts) if texts else np.zeros((0, encoder.dimension))
-            )
+        batch, space = _batch(texts), self.kernel.space if self.kernel else None
+        if space and space.encoder:
+            return space.sentence_vectors(batch.texts)
         if not texts:
-            return np.zeros((0, _SKETCH_WIDTH), np.float32)
-        vectors = (self.kernel.space.ngrams if self.kernel else Ngrams.fit([])).vectors(batch.words)
-        signs = np.where(vectors.indices // _SKETCH_WIDTH % 2, vectors.data, -vectors.data)
-        folded = (signs, vectors.indices % _SKETCH_WIDTH, vectors.indptr)
-        return unit_length(sparse.csr_array(folded, shape=(len(texts), _SKETCH_WIDTH)).toarray())
+            return np.zeros((0, SKETCH_WIDTH), np.float32)
+        return (space.ngrams if space else Ngrams.fit([])).sketch(batch.words)
 
     def edited(self, put: Sequence[Entry], dropped: Iterable[str] = ()) -> Self:
         """A model that has these entries, added or replaced by id, and lacks those with the dropped ids."""

@@ -31,8 +31,8 @@ class Rehearsal:
     corpus: Corpus
     scope: Scope
     settings: Settings
-    unseen: Ints
-    """The rows that no trained part learned from."""
+    unseen: Ints | None = None
+    """The rows that no trained part learned from, if one was trained."""
     traffic: Sequence[LabelledQuestion] = ()
     most_coverage: float = 1.0
 
@@ -67,6 +67,15 @@ class Rehearsal:
         gate = stages["first"].threshold if "second" in stages else 0.0
         return router, stage, Decider(stages, gate, category, self._calibrator.estimate(main, answered))
 
+    def coverage(self, router: Router) -> float:
+        """The share of answerable questions that this router would answer on its own."""
+        stored = self._stored_questions(router)
+        outcomes = stored.outcomes(stored.ranked(router, self.scope))
+        answered = self._calibrator.answered(
+            outcomes, self._calibrator.stage(outcomes, prior_for(router, self.corpus.language))
+        )
+        return float(answered[stored.answerable].mean())
+
     @cached_property
     def _approved(self) -> Ints:
         """Each row's label, or -1 for a ticket: those were linked by likeness, so they are no test."""
@@ -84,9 +93,20 @@ class Rehearsal:
     def _real(self) -> Questions:
         return Questions.real(self.traffic, self.scope)
 
+    def _only_unseen(self, labels: Ints) -> Ints:
+        return (
+            labels
+            if self.unseen is None
+            else np.where(np.isin(np.arange(len(labels)), self.unseen), labels, -1)
+        )
+
+    def _asks_all(self, router: Router) -> bool:
+        """Whether to ask rows that the classifier learned from: the others are few, and it has little say."""
+        few = self.unseen is not None and len(self.unseen) < _ASKED_SLOWLY and self.settings.effort != "best"
+        return few and isinstance(router.matcher, KernelMatcher) and router.hard_level is None
+
     def _stored_questions(self, router: Router) -> Questions:
-        labels = np.full(len(self.corpus), -1)
-        labels[self.unseen] = self._approved[self.unseen]
+        labels = self._approved if self._asks_all(router) else self._only_unseen(self._approved)
         slow = isinstance(router.matcher, KernelMatcher) and not router.matcher.answer_weights.size
         size, seed = _ASKED_SLOWLY if slow else _ASKED, self.settings.seed
         repeated = np.where(label_sizes(self._approved) > 1, labels, -1)
@@ -106,15 +126,15 @@ class Rehearsal:
         """How much soft routing should trust the classifier: no more than clearly helps."""
         if self.settings.routing != "soft" or router.matcher is None:
             return 0.0
-        if stored.answerable.sum() < LEAST_ANSWERABLE:
+        if stored.answerable.sum() < LEAST_ANSWERABLE or self._asks_all(router):
             return 0.0 if router.classifier is None else PRIORS[1]
         hits = {prior: stored.outcomes(with_prior(ranked, self.scope, prior)).right[:, 0] for prior in PRIORS}
         gains = {prior: hit.astype(int) - hits[0.0] for prior, hit in hits.items()}
         return max(gains, key=lambda prior: gains[prior].sum() - 2 * np.abs(gains[prior]).sum() ** 0.5)
 
     def _category_coefficients(self, router: Router, stored: Questions, ranked: Matches) -> list[float]:
-        categories = np.full(len(self.corpus), -1)
-        categories[self.unseen] = self.corpus.categories[self.unseen]
+        categories = self._only_unseen(self.corpus.categories).copy()
+        categories[self.scope.catalog.learned_rows] = -1
         assert stored.rows is not None
         asked = np.flatnonzero(stored.answerable & (categories[stored.rows] >= 0))
         if len(asked) >= LEAST_ANSWERABLE:

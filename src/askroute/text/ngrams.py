@@ -17,6 +17,7 @@ _BITS = 20
 BUCKETS = 1 << _BITS
 # The first half of the buckets holds runs of letters, the third quarter words and the last word pairs.
 _WORDS, _PAIRS = BUCKETS // 2, 3 * BUCKETS // 4
+SKETCH_WIDTH = 1024
 _SPARE_COLUMNS = 4096
 _IDF_POWER = 0.6
 _FAMILY_WEIGHTS = np.array([1.0, 1.0, 1.2, 0.6])
@@ -88,6 +89,14 @@ class Ngrams:
         starts = rows.searchsorted(np.arange(len(sentences) + 1)).astype(np.int32)
         values /= np.sqrt(np.add.reduceat(values * values, starts[:-1]))[rows]
         return sparse.csr_array((values, columns, starts), shape=(len(sentences), len(self.weights)))
+
+    def sketch(self, sentences: Sequence[Sequence[str]]) -> Floats:
+        """Dense unit vectors whose products are close to those of `vectors`."""
+        vectors = self.vectors(sentences)
+        signed = np.where(vectors.indices // SKETCH_WIDTH % 2, vectors.data, -vectors.data)
+        folded = signed, vectors.indices % SKETCH_WIDTH, vectors.indptr
+        dense = sparse.csr_array(folded, shape=(len(sentences), SKETCH_WIDTH)).toarray()
+        return dense / np.maximum(np.linalg.norm(dense, axis=1, keepdims=True), 1e-9)
 
     def save(self, folder: Path) -> None:
         save_arrays(folder, buckets=self.buckets, weights=self.weights)

@@ -30,6 +30,8 @@ EXACT_SEARCH_ROWS = 20_000
 _NEIGHBOURS = 128
 _WATCHED = 12
 """The full solve stands while this many nearest rows are as they were fitted."""
+_GUESS_DISCOUNT = 0.5
+"""Guessed rows vote in the solve, but confidence should rest on likeness to rows that are known."""
 _SPARE_ANSWERS = 64
 _CELLS_AT_ONCE = 4_000_000
 
@@ -53,6 +55,8 @@ class KernelMatcher:
     answer_weights: Floats
     category_weights: Floats
     """Both from the full solve, and without columns where that is too large."""
+    guessed: Ints
+    """The rows whose answers were inferred, and not given."""
     narrowing: "Narrowing | None"
     added: Points | None = None
     ridge: Ridge | None = field(default=None, repr=False)
@@ -66,13 +70,16 @@ class KernelMatcher:
         encoder: Encoder | None = None,
         lenders: Sequence[Encodings] = (),
         recipe: Recipe | None = None,
+        guessed: int = 0,
     ) -> Self:
+        """The last `guessed` rows have inferred answers. Without a `recipe`, one is chosen on the others."""
         from askroute.matchers.kernel.tuning import choose_recipe
 
         encoder, lenders = encoder or choose_encoder(corpus, settings), list(lenders)
         small = len(corpus) <= FULL_SOLVE_ROWS
         if recipe is None or (recipe.inner and not small):
-            recipe = choose_recipe(corpus, encoder, lenders, layers=small, seed=settings.seed)
+            known = corpus.take(np.arange(len(corpus) - guessed))
+            recipe = choose_recipe(known, encoder, lenders, layers=small, seed=settings.seed)
         space = Space.fit(corpus, recipe, encoder, lenders)
         labels = corpus.answers, corpus.categories
         wanted = [small and 0 < (label.max() + 1) * len(corpus) <= FULL_SOLVE_CELLS for label in labels]
@@ -82,7 +89,8 @@ class KernelMatcher:
             for label, kept in zip(labels, wanted, strict=True)
         )
         narrowing = None if small else _narrowing().fit(space)
-        return cls(space, *labels, answer_weights, category_weights, narrowing, ridge=ridge)
+        last = np.arange(len(corpus) - guessed, len(corpus))
+        return cls(space, *labels, answer_weights, category_weights, last, narrowing, ridge=ridge)
 
     def extended(self, added: Corpus) -> Self:
         points = self.space.as_stored(added)
@@ -151,6 +159,8 @@ class KernelMatcher:
             if search.categories is not None and local_categories[question]:
                 categories[question] = _sums(search.categories[rows[near]], weights, search.category_count)
 
+        if len(self.guessed):
+            similarities[:, (rows >= self.guessed[0]) & (rows <= self.guessed[-1])] -= _GUESS_DISCOUNT
         nearest = np.float32(self.space.recipe.nearest)
         scores[:, : len(answers)] *= search.thinness[answers] / nearest
         matches = best_answers(
@@ -233,14 +243,12 @@ class KernelMatcher:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        answers, categories, answer_weights, category_weights = (load_array(folder, name) for name in _ARRAYS)
+        arrays = {name: load_array(folder, name) for name in _ARRAYS}
         narrowing = _narrowing().load(folder / "narrowing") if (folder / "narrowing").exists() else None
-        return cls(
-            Space.load(folder / "space"), answers, categories, answer_weights, category_weights, narrowing
-        )
+        return cls(Space.load(folder / "space"), narrowing=narrowing, **arrays)
 
 
-_ARRAYS = ("answers", "categories", "answer_weights", "category_weights")
+_ARRAYS = ("answers", "categories", "answer_weights", "category_weights", "guessed")
 
 
 def _narrowing() -> type["Narrowing"]:
