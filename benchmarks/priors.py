@@ -28,7 +28,7 @@ SETS = {"en": ["banking77", "clinc150", "curekart"], "ko": ["ko_parakqc", "ko_qn
 SHAPES = [(1, 15), (1, 60), (1, 400), (2, 150)]
 """Questions an answer, and answers."""
 ASKED = 500
-START = Calibration([8, -8, 3, 3, -4], [8, -6, 2, 2, -3])
+START = Calibration([8, -8, 3, 3, 0.5, -4], [8, -6, 2, 2, 0, -3])
 
 
 def trial(entries, phrasings, answers, effort, seed) -> Outcomes:

@@ -15,6 +15,7 @@ from askroute.text.normal import Language
 from askroute.text.words import words
 
 T = TypeVar("T")
+EVIDENCE = 3
 
 
 class Batch:
@@ -146,7 +147,7 @@ class Matches:
     rows: Ints
     """The stored question of each answer that matched best."""
     evidence: Floats | None = None
-    """Two more numbers for each answer, which the calibration weighs beside its score."""
+    """`EVIDENCE` more numbers for each answer, which the calibration weighs beside its score."""
     categories: Floats | None = None
     """A column a category, where the matcher scores them too. A row sums to about 1."""
     local: Bools | None = None

@@ -9,7 +9,7 @@ import numpy as np
 
 from askroute.arrays import Floats
 from askroute.learning.logistic import sigmoid
-from askroute.parts import Matches
+from askroute.parts import EVIDENCE, Matches
 from askroute.records import Decision
 
 MOST_OFFERED = 3
@@ -20,7 +20,7 @@ _PROBABLY = 0.6
 def features(matches: Matches) -> Floats:
     """For each answer: its score, that of its strongest rival, and the matcher's evidence."""
     scores = matches.scores
-    result = np.empty((*scores.shape, 4))
+    result = np.empty((*scores.shape, 2 + EVIDENCE))
     result[:, :, 0] = scores
     result[:, :, 1] = scores[:, :1]
     result[:, 0, 1] = np.maximum(scores[:, 1], 0)

@@ -3,12 +3,12 @@
 from askroute.engine.decision import Calibration
 
 # Fitted on public training files by `python -m benchmarks.priors DATA_FOLDER`.
-ENGLISH = Calibration([8, -8, 3, 3, -4], [8, -6, 2, 2, -3])
-MULTILINGUAL = Calibration([8, -8, 3, 3, -4], [8, -6, 2, 2, -3])
-LEXICAL = Calibration([8, -8, 5, 0, -3], [8, -6, 2, 0, -2])
+ENGLISH = Calibration([11.0, -10.2, 0.4, 1.5, 0.0, -2.2], [13.8, -8.1, 0.0, 1.7, 0.0, -3.6])
+MULTILINGUAL = Calibration([17.1, -11.1, 0.0, 0.0, 0.2, -2.9], [19.3, -9.0, 0.0, 0.0, 0.0, -4.2])
+LEXICAL = Calibration([17.3, -12.0, 0.0, 3.0, 0.3, -2.4], [20.8, -8.2, 0.0, 2.0, 0.0, -3.7])
 
 # Rough starting points.
-FIRST_STAGE = Calibration([4, -3, 12, -3, -11], [6, -5, 9, -1, -9])
-SIMILARITY = Calibration([10, -7, 1, 0, -3.5], [8, -7, 1, 0, -3.5])
-CLASSIFIER = Calibration([5, -2, 0, 0, -2], [6, -2, 0, 0, -2])
+FIRST_STAGE = Calibration([4, -3, 12, -3, 1, -9], [6, -5, 9, -1, 0, -8])
+SIMILARITY = Calibration([10, -7, 1, 0, 0, -3.5], [8, -7, 1, 0, 0, -3.5])
+CLASSIFIER = Calibration([5, -2, 0, 0, 0, -2], [6, -2, 0, 0, 0, -2])
 CATEGORY = (6.0, -6.0, -0.5)

@@ -56,8 +56,8 @@ class Rehearsal:
         stage, answered = None, self._calibrator.answered(main, stages["full"])
         default_parts = router.classifier is None and router.hard_level is None
         if default_parts and isinstance(router.matcher, KernelMatcher) and self._suits_first_stage(stored):
-            ngrams = router.matcher.space.ngrams
-            stage, first = try_first_stage(self.corpus, ngrams, stored, self._real, self.settings.seed)
+            space = router.matcher.space
+            stage, first = try_first_stage(self.corpus, space, stored, self._real, self.settings.seed)
             stages["first"] = self._calibrator.stage(first, priors.FIRST_STAGE)
             if self.settings.effort == "fast":
                 answered = self._calibrator.answered(first, stages["first"])
@@ -107,6 +107,8 @@ class Rehearsal:
 
     def _stored_questions(self, router: Router) -> Questions:
         labels = self._approved if self._asks_all(router) else self._only_unseen(self._approved)
+        # Words that are stored twice would be settled as verbatim, and never judged.
+        labels = np.where(self.scope.catalog.row_index.shared(), -1, labels)
         slow = isinstance(router.matcher, KernelMatcher) and not router.matcher.answer_weights.size
         size, seed = _ASKED_SLOWLY if slow else _ASKED, self.settings.seed
         repeated = np.where(label_sizes(self._approved) > 1, labels, -1)

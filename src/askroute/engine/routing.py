@@ -7,7 +7,7 @@ import numpy as np
 from askroute.arrays import Floats, Ints
 from askroute.engine.scope import Scope
 from askroute.matchers.ranking import no_matches, top_columns
-from askroute.parts import Batch, Classifier, Matcher, Matches, Search
+from askroute.parts import EVIDENCE, Batch, Classifier, Matcher, Matches, Search
 from askroute.records import Category
 
 PRIORS = (0.0, 0.05, 0.15, 0.4, 1.0)
@@ -59,9 +59,8 @@ class Router:
             matches = self._routed(worded, scope, top, probabilities, held_out)
         matches.categories = probabilities
         if matches.evidence is None:
-            matches.evidence = np.stack(
-                [category_support(matches, scope), np.zeros(matches.scores.shape)], axis=2
-            )
+            matches.evidence = np.zeros((*matches.scores.shape, EVIDENCE))
+            matches.evidence[:, :, 0] = category_support(matches, scope)
         return with_prior(matches, scope, self.prior)
 
     def _probabilities(self, batch: Batch, scope: Scope) -> Floats | None:
@@ -107,7 +106,7 @@ def _append(result: Matches, questions: Ints, found: Matches) -> None:
     result.scores[target] = np.where(taken > 0, np.minimum(found.scores - 1, 0), found.scores)[source]
     if found.evidence is not None:
         if result.evidence is None:
-            result.evidence = np.zeros((*result.scores.shape, 2), np.float32)
+            result.evidence = np.zeros((*result.scores.shape, EVIDENCE), np.float32)
         result.evidence[target] = found.evidence[source]
 
 
@@ -118,7 +117,7 @@ def _as_matches(probabilities: Floats, scope: Scope, top: int) -> Matches:
     matches.rows[:, :width] = scope.category_rows[columns]
     matches.answers[:, :width] = np.where(matches.rows[:, :width] >= 0, columns, -1)
     matches.scores[:, :width] = np.take_along_axis(probabilities, columns, axis=1)
-    matches.evidence, matches.categories = np.zeros((*matches.scores.shape, 2)), probabilities
+    matches.evidence, matches.categories = np.zeros((*matches.scores.shape, EVIDENCE)), probabilities
     return matches
 
 

@@ -17,15 +17,15 @@ from askroute.engine.decision import MOST_OFFERED
 from askroute.engine.first_stage import FirstStage, training_rows
 from askroute.engine.routing import HeldOut, Router
 from askroute.engine.scope import Scope
+from askroute.matchers.kernel.space import Space
 from askroute.matchers.ranking import joined, no_matches
-from askroute.parts import Batch, Corpus, Matches
+from askroute.parts import EVIDENCE, Batch, Corpus, Matches
 from askroute.records import LabelledQuestion
 from askroute.text.gist import gist
 from askroute.text.hashing import hashes
-from askroute.text.ngrams import Ngrams
 from askroute.text.normal import normalise, verbatim_key
 
-UNANSWERABLE_WEIGHT = 0.25
+UNANSWERABLE_WEIGHT = 0.2
 """The made-up unanswerable questions' weight, against the answerable ones'."""
 _HIDING_FOLDS = 4
 _NO_LABEL = -2
@@ -85,7 +85,7 @@ class Questions:
 
     def ranked(self, router: Router, scope: Scope) -> Matches:
         if not len(self):
-            return replace(no_matches(0, MOST_OFFERED), evidence=np.zeros((0, MOST_OFFERED, 2)))
+            return replace(no_matches(0, MOST_OFFERED), evidence=np.zeros((0, MOST_OFFERED, EVIDENCE)))
         if self.rows is None:
             return router.rank(self.batch, scope, MOST_OFFERED)
         parts = []
@@ -138,7 +138,7 @@ class Outcomes:
 
 
 def try_first_stage(
-    corpus: Corpus, ngrams: Ngrams, stored: Questions, real: Questions, seed: int
+    corpus: Corpus, space: Space, stored: Questions, real: Questions, seed: int
 ) -> tuple[FirstStage, Outcomes]:
     """Train the first stage. Stored questions are put to others like it that lack them or their answers."""
     assert stored.rows is not None
@@ -150,17 +150,18 @@ def try_first_stage(
         np.isin(rows, stored.rows[folds < 0]) if fold < 0 else fold_of[corpus.answers[rows]] == fold
         for fold in numbers
     ]
+    vectors = space.ngram_vectors(corpus.questions)[stored.rows]
     with threadpool_limits(1), progress.task("Training the first stage"):
         kept = [rows, *(rows[~mask] for mask in unseen)]
-        stage, *others = on_cores(lambda chosen: FirstStage.fit(corpus, ngrams, chosen, seed), kept)
+        stage, *others = on_cores(lambda chosen: FirstStage.fit(corpus, space, chosen, seed), kept)
 
-    vectors, everything = ngrams.vectors(stored.batch.words), np.ones(len(corpus), bool)
+    everything = np.ones(len(corpus), bool)
     parts = [
         other.match(vectors[np.flatnonzero(folds == fold)], MOST_OFFERED, other.closed(everything))
         for other, fold in zip(others, numbers, strict=True)
     ]
     outcomes = stored.outcomes(joined(parts).take(np.argsort(np.argsort(folds, kind="stable"))))
     if len(real):
-        matches = stage.match(ngrams.vectors(real.batch.words), MOST_OFFERED, stage.closed(everything))
+        matches = stage.match(space.ngram_vectors(real.batch), MOST_OFFERED, stage.closed(everything))
         outcomes = outcomes.with_traffic(real.outcomes(matches))
     return stage, outcomes

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from askroute.arrays import Ints, load_array, save_arrays
+from askroute.arrays import Bools, Ints, load_array, save_arrays
 
 
 def hashes(texts: Iterable[str], salt: str = "") -> Ints:
@@ -37,6 +37,12 @@ class HashIndex:
 
     def find_all(self, key: int) -> list[int]:
         return self.rows[self.keys.searchsorted(key) : self.keys.searchsorted(key, "right")].tolist()
+
+    def shared(self) -> Bools:
+        """For each row, whether another has its key."""
+        same, result = self.keys[1:] == self.keys[:-1], np.zeros(len(self.rows), bool)
+        result[self.rows[1:][same]] = result[self.rows[:-1][same]] = True
+        return result
 
     def extended(self, keys: Ints) -> Self:
         """With further rows, numbered after those here."""

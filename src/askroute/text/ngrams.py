@@ -50,6 +50,12 @@ def _buckets(sentences: Sequence[Sequence[str]]) -> tuple[Ints, Ints]:
     return pairs >> _BITS, pairs & BUCKETS - 1
 
 
+def lengths(vectors: sparse.csr_array) -> Floats:
+    """Each text's length on a log scale, 0 for a usual one. A similarity says more the longer the text."""
+    counts = vectors.indptr[1:] - vectors.indptr[:-1]
+    return np.log(np.minimum(np.maximum(counts, 25), 150) / 60)
+
+
 class Ngrams:
     """Turns lists of words into sparse unit vectors.
 

@@ -16,6 +16,7 @@ from askroute.matchers.kernel.space import Points, Recipe, Space
 from askroute.matchers.ranking import best_answers, joined
 from askroute.parts import Batch, Corpus, Matches, Search
 from askroute.settings import Settings
+from askroute.text.ngrams import lengths
 
 if TYPE_CHECKING:
     from askroute.matchers.kernel.narrowing import Narrowing
@@ -171,6 +172,7 @@ class KernelMatcher:
             [
                 np.take_along_axis(similarities, matches.rows, axis=1),
                 self._agreement(questions, stored, matches.rows),
+                np.broadcast_to(lengths(questions.lexical)[:, None], found.shape),
             ],
             axis=2,
         )
