@@ -24,7 +24,7 @@ from askroute.text.words import words
 
 _TERM = re.compile(r"\s*(?:(\d*\.?\d+)\s*\*\s*)?(\w+)\s*")
 _WHOLE: Category = ()
-_CELLS_AT_ONCE = 500_000
+_CELLS_AT_ONCE = 4_000_000
 
 
 def parse_weights(matcher: str) -> dict[str, float]:
