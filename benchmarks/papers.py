@@ -2,93 +2,148 @@
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from statistics import mean
 from typing import Any
 
 from askroute.engine import fit
-from askroute.evaluation.compare import compare
-from askroute.evaluation.compare_layout import comparison_tables
+from askroute.evaluation.compare import Result, compare
 from askroute.formats import read_entries, read_labelled
 from askroute.records import Entry, LabelledQuestion
-from askroute.settings import Settings
+from askroute.settings import DISTANCES, Settings
 from benchmarks.report import Cell, machine, options, publish
 
 MATCHING_SETS = ("clinc150", "ko_parakqc", "ko_chatbot")
 MATCHERS = ("tfidf", "word2vec", "doc2vec", "glove", "sentence", "tfidf+word2vec")
 CLASSIFIERS = ("svm", "lstm-cnn", "glove-lstm", "transformer", "electra-glove-lstm")
+TREC_LEVELS = {"TREC-6": 1, "TREC-50": 2}
+DEPTHS = ("1", "10", "15")
+
+Table = tuple[list[str], list[list[Cell]]]
 
 
-def read_set(arguments: argparse.Namespace, name: str) -> tuple[list[Entry], Sequence[LabelledQuestion]]:
-    entries = read_entries(arguments.data / name / "train.csv").entries
-    answers = {entry.answer_id: entry.answer for entry in entries if entry.answer_id}
-    return entries, read_labelled(arguments.data / name / "test.csv", known_answers=answers)
+class Run:
+    def __init__(self, args: argparse.Namespace) -> None:
+        self.args = args
+
+    def read(self, name: str, levels: int | None = None) -> tuple[list[Entry], list[LabelledQuestion]]:
+        """A set's entries and test questions, with their categories cut to `levels`."""
+        entries = read_entries(self.args.data / name / "train.csv").entries
+        answers = {entry.answer_id: entry.answer for entry in entries if entry.answer_id}
+        test = read_labelled(self.args.data / name / "test.csv", known_answers=answers)
+        return (
+            [replace(entry, category=entry.category[:levels]) for entry in entries],
+            [replace(item, category=item.category[:levels]) for item in test],
+        )
+
+    def suite(self, suite: str, name: str, method: str, levels: int | None, **settings: Any) -> list[Result]:
+        results = compare(*self.read(name, levels), suite=suite, methods=[method], **settings).results
+        for result in results:
+            if result.error:
+                raise SystemExit(result.error)
+        return results
+
+    def on_trec(self, suite: str, method: str, levels: int, **settings: Any) -> list[tuple[Result, ...]]:
+        """Each of the suite's systems, once a seed."""
+        settings |= {"checkpoint": self.args.checkpoint, "vectors": self.args.vectors}
+        runs = [self.suite(suite, "trec", method, levels, seed=n, **settings) for n in range(self.args.seeds)]
+        return list(zip(*runs, strict=True))
+
+    def classifiers(self) -> Table:
+        rows: list[list[Cell]] = []
+        for task, levels in TREC_LEVELS.items():
+            for method in self.args.methods or CLASSIFIERS:
+                [runs] = self.on_trec("classifiers", method, levels)
+                tests = [run.category[-1] for run in runs]
+                accuracies = [100 * test["accuracy"] for test in tests]
+                rows.append(
+                    [
+                        task,
+                        f"`{method}`",
+                        percent(run.train_category[-1]["accuracy"] for run in runs),
+                        f"{mean(accuracies):.1f} ({min(accuracies):.1f}–{max(accuracies):.1f})",
+                        *(percent(test[name] for test in tests) for name in ("precision", "recall", "f1")),
+                        f"{mean(test['mse'] for test in tests):.2f}",
+                    ]
+                )
+        return ["Task", "Classifier", "Train accuracy", "Accuracy", "Precision", "Recall", "F1", "MSE"], rows
+
+    def augmentation(self) -> Table:
+        rows: list[list[Cell]] = []
+        for method in self.args.methods or CLASSIFIERS:
+            # Topping 50 classes up to the largest would make nine rows in ten artificial.
+            systems = self.on_trec("augmentation", method, 1)
+            systems += self.on_trec("augmentation", method, 2, augment_to=100)
+            rows.append([f"`{method}`", *(percent(r.category[-1]["f1"] for r in runs) for runs in systems)])
+        columns = [f"{task}, {name}" for task in TREC_LEVELS for name in ("none", "EDA", "WDA")]
+        return ["Classifier", *columns], rows
+
+    def matchers(self) -> Table:
+        rows: list[list[Cell]] = []
+        for name in self.args.sets:
+            for method in self.args.methods or MATCHERS:
+                results = self.suite("matchers", name, method, 1, vectors="archive")
+                rows.append([name, f"`{method}`", *(hit for result in results for hit in hits(result))])
+        return ["Set", "Matcher", *(f"{distance} @{k}" for distance in DISTANCES for k in DEPTHS)], rows
+
+    def meta(self) -> Table:
+        rows: list[list[Cell]] = []
+        for method in self.args.methods or MATCHERS:
+            results = self.suite("matchers", "ko_parakqc", method, None, vectors="archive", distance="cosine")
+            results.sort(key=lambda result: result.category_given)
+            rows.append([f"`{method}`", *("{0:.1f} / {2:.1f}".format(*hits(result)) for result in results)])
+        return ["Matcher", "Question alone", "With `meta`", "Category given", "With `meta`"], rows
+
+    def routing(self) -> Table:
+        rows: list[list[Cell]] = []
+        for name in self.args.sets:
+            for method in self.args.methods or ("tfidf", "word2vec", "tfidf+word2vec"):
+                for result in self.suite("routing", name, method, 1):
+                    routed, spent = percent([result.category[0]["accuracy"]]), result.ask_seconds or 0
+                    way = result.variant["routing"]
+                    rows.append([name, f"`{method}`", way, *hits(result), routed, f"{1000 * spent:.2f}"])
+        return ["Set", "Matcher", "Routing", *(f"hit@{k}" for k in DEPTHS), "Category", "CPU ms"], rows
+
+    def speed(self) -> Table:
+        entries, test = self.read("clinc150")
+        questions = [item.question for item in test]
+        rows: list[list[Cell]] = []
+        for way in "soft", "hard":
+            model = fit(entries, Settings(classifier="svm", matcher="tfidf+word2vec", routing=way))
+            model.warm()
+            start = time.process_time()
+            model.ask_many(questions)
+            rows.append([way, len(questions) / (time.process_time() - start)])
+        return ["Routing", "Questions a CPU second"], rows
 
 
-def run_suite(
-    arguments: argparse.Namespace, name: str, suite: str, methods: Sequence[str], **settings: Any
-) -> None:
-    comparison = compare(
-        *read_set(arguments, name), suite=suite, methods=arguments.method or methods, **settings
-    )
-    for number, table in enumerate(comparison_tables(comparison), start=1):
-        rows = [[100 * cell if isinstance(cell, float) else cell for cell in row] for row in table.rows]
-        publish(f"{suite} {name} {number}", table.columns, rows, arguments.write, f"{name}: {table.title}.")
+def percent(shares: Iterable[float]) -> float:
+    return 100 * mean(shares)
 
 
-def trained(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {"checkpoint": arguments.checkpoint, "vectors": arguments.vectors}
+def hits(result: Result) -> Sequence[float]:
+    assert result.hit_at is not None
+    return [100 * result.hit_at[k] for k in DEPTHS]
 
 
-def classifiers(arguments: argparse.Namespace) -> None:
-    run_suite(arguments, "trec", "classifiers", CLASSIFIERS, **trained(arguments))
-
-
-def augmentation(arguments: argparse.Namespace) -> None:
-    run_suite(arguments, "trec", "augmentation", CLASSIFIERS, augment_to=100, **trained(arguments))
-
-
-def matchers(arguments: argparse.Namespace) -> None:
-    for name in arguments.set or MATCHING_SETS:
-        run_suite(arguments, name, "matchers", MATCHERS, vectors="archive")
-
-
-def routing(arguments: argparse.Namespace) -> None:
-    for name in arguments.set or MATCHING_SETS:
-        run_suite(arguments, name, "routing", ("default", "tfidf+word2vec", "tfidf", "word2vec"))
-
-
-def speed(arguments: argparse.Namespace) -> None:
-    entries, test = read_set(arguments, "clinc150")
-    questions = [item.question for item in test]
-    rows: list[list[Cell]] = []
-    for way in "soft", "hard":
-        model = fit(entries, Settings(classifier="svm", matcher="tfidf+word2vec", routing=way))
-        model.warm()
-        start, start_cpu = time.perf_counter(), time.process_time()
-        model.ask_many(questions)
-        seconds = time.perf_counter() - start, time.process_time() - start_cpu
-        rows.append([way, *(len(questions) / spent for spent in seconds)])
-    publish(
-        "speed", ["Routing", "Questions a second", "Questions a CPU second"], rows, arguments.write, machine()
-    )
-
-
-TABLES: dict[str, Callable[[argparse.Namespace], None]] = {
-    table.__name__: table for table in (classifiers, augmentation, matchers, routing, speed)
+TABLES: dict[str, Callable[[Run], Table]] = {
+    table.__name__: table
+    for table in (Run.classifiers, Run.augmentation, Run.matchers, Run.meta, Run.routing, Run.speed)
 }
 
 
 def main() -> None:
     parser = options(__doc__)
     parser.add_argument("table", choices=TABLES)
-    parser.add_argument("--set", action="append", help="only this data set, for matchers and routing")
-    parser.add_argument("--method", action="append", help="only this method")
-    parser.add_argument(
-        "--checkpoint", default="sentence-transformers/all-MiniLM-L6-v2", help="the transformer"
-    )
+    parser.add_argument("--sets", nargs="+", default=MATCHING_SETS, help="for matchers and routing")
+    parser.add_argument("--methods", nargs="+", help="only these classifiers or matchers")
+    parser.add_argument("--seeds", type=int, default=3, help="how many fits of a classifier to average")
+    parser.add_argument("--checkpoint", help="a transformer, in place of each classifier's own")
     parser.add_argument("--vectors", help="a GloVe file, in place of Stanford's from the hub")
-    arguments = parser.parse_args()
-    TABLES[arguments.table](arguments)
+    args = parser.parse_args()
+    caption = machine() if args.table in ("routing", "speed") else ""
+    publish(args.table, *TABLES[args.table](Run(args)), args.write, caption)
 
 
 if __name__ == "__main__":
