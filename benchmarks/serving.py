@@ -1,10 +1,5 @@
-"""`askroute serve` beside FastAPI with sentence-transformers, on loopback. The load shares their processors.
+"""`askroute serve` beside FastAPI with sentence-transformers, on loopback; or, with --soak, for minutes."""
 
-python -m benchmarks.serving DATA_FOLDER/banking77
-python -m benchmarks.serving DATA_FOLDER/banking77 --soak 10
-"""
-
-import argparse
 import asyncio
 import os
 import secrets
@@ -18,9 +13,14 @@ import numpy as np
 from askroute import Archive
 from benchmarks.data import DataSet, questions_of, sample
 from benchmarks.http_load import Server, ask_all, started
-from benchmarks.serving_soak import soak
+from benchmarks.report import Cell, machine, note, options, publish, ratio
+from benchmarks.serving_soak import SOAK_HEADER, soak
 
 _KEY = secrets.token_urlsafe()
+_HEADER = (
+    *("Server", "Requests/s", "Against the faster peer", "Alone, p50 ms", "Loaded, p50 ms", "Loaded, p99 ms"),
+    *("CPU ms a request", "Memory, MB", "Failed"),
+)
 
 
 def _askroute(archive: Path, workers: int) -> AbstractContextManager[Server]:
@@ -28,7 +28,7 @@ def _askroute(archive: Path, workers: int) -> AbstractContextManager[Server]:
     return started(["-m", "askroute", "serve", str(archive), "--workers", str(workers)], environment)
 
 
-def _measure(server: Server, questions: Sequence[str], connections: int) -> list[float]:
+def _measure(server: Server, questions: Sequence[str], connections: int) -> tuple[float, list[Cell]]:
     """No question comes twice: a tenth warm the server, a tenth come one by one, and the rest together."""
     tenth = len(questions) // 10
     asyncio.run(ask_all(server, questions[:tenth], connections))
@@ -37,10 +37,12 @@ def _measure(server: Server, questions: Sequence[str], connections: int) -> list
     load = asyncio.run(ask_all(server, questions[2 * tenth :], connections))
     cpu = (server.cpu_seconds() - before) / load.statuses.total()
     times = [np.median(alone.latencies), *np.percentile(load.latencies, [50, 99]), cpu]
-    return [load.rate, *(1000 * time for time in times), server.megabytes(), alone.failed + load.failed]
+    return load.rate, [*(1000 * time for time in times), server.megabytes(), alone.failed + load.failed]
 
 
-def compare(folder: Path, archive: Path, questions: Sequence[str], connections: int, workers: int) -> None:
+def compare(
+    folder: Path, archive: Path, questions: Sequence[str], connections: int, workers: int
+) -> list[list[Cell]]:
     peer = ["-m", "benchmarks.serving_peer", str(folder)]
     servers = {
         "FastAPI + sentence-transformers, `def`": started([*peer, "--threaded"]),
@@ -49,40 +51,37 @@ def compare(folder: Path, archive: Path, questions: Sequence[str], connections: 
     }
     results = {}
     for name, starting in servers.items():
+        note(name)
         with starting as server:
             results[name] = _measure(server, questions, connections)
-    best_peer = max(figures[0] for name, figures in results.items() if name.startswith("FastAPI"))
-    print(f"{folder.name}: {len(questions):,} distinct questions, {connections} connections\n")
-    print(
-        "| Server | Requests/s | Against the faster peer | Alone, p50 (ms) | Loaded, p50 (ms) "
-        "| Loaded, p99 (ms) | CPU a request (ms) | Memory (MB) | Failed |"
-    )
-    print("| --- " + "| ---: " * 8 + "|")
-    for name, (rate, *times, memory, failed) in results.items():
-        cells = [f"{rate:,.0f}", f"{rate / best_peer:.1f}x", *(f"{time:.2f}" for time in times)]
-        print(f"| {name} | {' | '.join(cells)} | {memory:,.0f} | {failed} |")
+    best_peer = max(rate for name, (rate, _) in results.items() if name.startswith("FastAPI"))
+    return [[name, rate, ratio(rate, best_peer), *cells] for name, (rate, cells) in results.items()]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("data", type=Path, help="One data set's folder.")
-    parser.add_argument("--soak", type=float, metavar="MINUTES", help="Load askroute alone, with edits.")
-    parser.add_argument("--connections", type=int, default=32)
-    parser.add_argument("--workers", type=int, default=1)
-    parser.add_argument("--questions", type=int, default=10_000, help="The most test questions to use.")
-    options = parser.parse_args()
-    distinct = list(dict.fromkeys(questions_of(DataSet.read(options.data).test)))
-    questions = sample(distinct, options.questions)
-    with TemporaryDirectory() as work:
+    parser = options(__doc__)
+    parser.add_argument("--set", default="banking77", help="the data set to serve")
+    parser.add_argument("--soak", type=float, metavar="MINUTES", help="load askroute alone, with edits")
+    parser.add_argument("--connections", type=int, default=32, help="requests in flight at once")
+    parser.add_argument("--workers", type=int, default=1, help="askroute's processes")
+    parser.add_argument("--questions", type=int, default=10_000, help="the most test questions to use")
+    given = parser.parse_args()
+    folder = given.data / given.set
+    questions = sample(list(dict.fromkeys(questions_of(DataSet.read(folder).test))), given.questions)
+    setting = f"{given.set}, {given.connections} connections. {machine()} The load shares those cores."
+    given.work.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=given.work) as work:
         archive = Path(work, "served.askroute")
-        Archive.build(options.data / "train.csv", archive).close()
-        if options.soak:
-            with _askroute(archive, options.workers) as server:
-                asyncio.run(soak(server, _KEY, questions, 60 * options.soak, options.connections))
+        Archive.build(folder / "train.csv", archive).close()
+        if given.soak:
+            with _askroute(archive, given.workers) as server:
+                rows, outcome = asyncio.run(soak(server, _KEY, questions, 60 * given.soak, given.connections))
+            publish("soak", SOAK_HEADER, rows, given.write, f"{outcome} {setting}")
         else:
-            compare(options.data, archive, questions, options.connections, options.workers)
+            rows = compare(folder, archive, questions, given.connections, given.workers)
+            publish(
+                "serving", _HEADER, rows, given.write, f"{len(questions):,} distinct questions of {setting}"
+            )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,9 @@ import httpx
 import numpy as np
 
 from benchmarks.http_load import Server, ask_all
+from benchmarks.report import Cell, note
 
+SOAK_HEADER = ("Until, s", "Requests/s", "p99 ms", "Slowest, ms", "Failed", "Memory, MB")
 INTERVALS = 10
 EDIT_PAUSE_SECONDS = 0.5
 
@@ -65,20 +67,21 @@ async def _refit(client: httpx.AsyncClient, after: float) -> str:
     await asyncio.sleep(after)
     began = time.monotonic()
     status = (await client.post("/v1/refit")).status_code
-    return f"began at {after:.0f} s, took {time.monotonic() - began:.0f} s, status {status}"
+    return f"A refit asked for at {after:.0f} s took {time.monotonic() - began:.0f} s (status {status})."
 
 
-async def soak(server: Server, key: str, questions: Sequence[str], seconds: float, connections: int) -> None:
-    """Print a table of the run, an interval a row, and then what became of the edits."""
+async def soak(
+    server: Server, key: str, questions: Sequence[str], seconds: float, connections: int
+) -> tuple[list[list[Cell]], str]:
+    """A row for each interval of the run, and what became of the questions and edits."""
     headers = {"Authorization": f"Bearer {key}"}
     async with httpx.AsyncClient(
         base_url=server.url, headers=headers, timeout=3600, trust_env=False
     ) as client:
         editor, began, stream = Editor(client), time.monotonic(), _distinct(questions)
         editing = asyncio.create_task(editor.run(began + seconds))
-        refitting = asyncio.create_task(_refit(client, seconds / 5))
-        print("| Until (s) | Requests/s | p99 (ms) | Slowest (ms) | Failed | Memory (MB) |")
-        print("| ---: " * 6 + "|")
+        refitting = asyncio.create_task(_refit(client, seconds / 10))
+        rows: list[list[Cell]] = []
         asked = failed = 0
         for interval in range(1, INTERVALS + 1):
             end = began + seconds * interval / INTERVALS
@@ -86,11 +89,11 @@ async def soak(server: Server, key: str, questions: Sequence[str], seconds: floa
             load = await ask_all(server, in_time, connections)
             asked, failed = asked + load.statuses.total(), failed + load.failed
             p99, slowest = 1000 * np.percentile(load.latencies or [np.nan], [99, 100])
-            cells = (end - began, load.rate, p99, slowest, load.failed, server.megabytes())
-            print("| " + " | ".join(f"{cell:,.0f}" for cell in cells) + " |", flush=True)
+            rows.append([round(end - began), load.rate, p99, slowest, load.failed, server.megabytes()])
+            note(f"{end - began:.0f} s: {asked:,} asked, {failed:,} failed, {server.megabytes():.0f} MB")
         await editing
-        print(f"\nQuestions: {asked:,} asked, {failed:,} failed. Refit: {await refitting}.")
-        print(
+        return rows, (
+            f"{asked:,} distinct questions, of which {failed:,} failed. {await refitting} "
             f"Edits: {editor.acknowledged:,} acknowledged, {editor.failed} failed, "
             f"{editor.unseen} not seen by the next question, {await editor.lost()} lost at the end."
         )
