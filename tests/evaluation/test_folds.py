@@ -1,8 +1,9 @@
 import pytest
 
 from askroute.errors import InputError
-from askroute.evaluation.folds import split_folds
+from askroute.evaluation.folds import cross_validate, split_folds
 from askroute.records import Entry
+from askroute.settings import Settings
 
 
 def entries_of(*pairs):
@@ -46,3 +47,10 @@ def test_categories_are_the_labels_of_a_plain_classifier():
 def test_one_question_an_answer_explains_how_to_make_a_test_file():
     with pytest.raises(InputError, match="Write a test file"):
         list(split_folds(entries_of(("One", "a"), ("one?", "a"), ("Two", "b"))))
+
+
+@pytest.mark.parametrize(("most", "sampled"), [(4, True), (6, True), (14, True), (15, False), (99, False)])
+def test_only_a_sample_of_a_large_archive_is_asked(monkeypatch, most, sampled):
+    monkeypatch.setattr("askroute.evaluation.folds.MOST_ASKED", most)
+    result = cross_validate(ENTRIES, Settings(effort="fast"), folds=3).to_dict()
+    assert (result["questions"], result["folds"], result["sampled"]) == (min(most, 15), 3, sampled)

@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 Label = str | Category
 Split = tuple[list[Entry], list[LabelledQuestion]]
 
+MOST_ASKED = 10_000
+"""More would take a large archive minutes longer, to move a share by less than half a point."""
+
 
 def label_of(entry: Entry) -> Label:
     """What the entry teaches: its answer, or failing that its category. Empty if neither."""
@@ -99,17 +102,34 @@ def cross_validate(
 ) -> Evaluation:
     """Fit once a fold and pool the outcomes. `previous`, fitted to these entries, saves encoding again.
 
-    The `unanswerable` questions are shared out among the folds' models.
+    The `unanswerable` questions are shared out among the folds' models. Of a large archive, only as
+    many folds are fitted as it takes to ask `MOST_ASKED` questions.
     """
     from askroute.engine import fit
 
     outcomes: list[Outcome] = []
-    splits = list(split_folds(entries, folds, settings.seed))
+    splits: list[Split] = []
+    room = MOST_ASKED
+    for training, labelled in split_folds(entries, folds, settings.seed):
+        splits.append(
+            (
+                training,
+                random.Random(settings.seed).sample(labelled, room) if room < len(labelled) else labelled,
+            )
+        )
+        if (room := room - len(labelled)) <= 0:
+            break
     with task("Cross-validating", len(splits)) as advance:
         for fold, (training, labelled) in enumerate(splits):
             model = fit(training, settings, tickets=tickets, previous=previous)
             outcomes += ask_and_judge(model, [*labelled, *unanswerable[fold :: len(splits)]], give_category)
             advance(1)
     left_out = sum(size == 1 for size in wordings_per_label(by_wording(entries)).values())
-    method = {"given_category_levels": give_category, "folds": len(splits), "left_out": left_out}
+    sampled = room < 0 or (room == 0 and len(splits) < folds)
+    method = {
+        "given_category_levels": give_category,
+        "folds": folds if sampled else len(splits),
+        "sampled": sampled,
+        "left_out": left_out,
+    }
     return Evaluation(outcomes, settings.precision, method)

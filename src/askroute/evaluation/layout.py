@@ -23,7 +23,8 @@ def summary(evaluation: Evaluation) -> str:
     if unanswerable := sum(not outcome.answerable for outcome in evaluation.outcomes):
         sentence += f", {unanswerable:,} of them unanswerable"
     if "folds" in method:
-        sentence += f", cross-validated in {method['folds']} folds"
+        how = "sampled from a cross-validation" if method["sampled"] else "cross-validated"
+        sentence += f", {how} in {method['folds']} folds"
     if method.get("given_category_levels"):
         sentence += (
             f", each asked with {counted(method['given_category_levels'], 'level')} of its true category"
