@@ -47,13 +47,15 @@ def _answer_ids(base: Sequence[Entry], theirs: Sequence[Entry], ours: Sequence[E
 def _pairs(base: Sequence[Entry], theirs: Sequence[Entry]) -> dict[str, Entry]:
     """For the id of each of the file's rows, the row that it was before, if there was one."""
     keys: list[Callable[[Entry], Hashable]] = [
-        content,
         lambda entry: entry.id,
         lambda entry: (entry.question, entry.answer_id),
         lambda entry: entry.question,
         lambda entry: entry.answer_id and (entry.answer_id, entry.category),
     ]
-    pairs: dict[str, Entry] = {}
+    # No two rows of one side have the same content, and most rows of a file never change.
+    unpaired = {content(entry): entry for entry in base}
+    pairs = {entry.id: old for entry in theirs if (old := unpaired.pop(content(entry), None))}
+    base, theirs = list(unpaired.values()), [entry for entry in theirs if entry.id not in pairs]
     for key in keys:
         counts = Counter(map(key, base)), Counter(map(key, theirs))
         before = {key(entry): entry for entry in base}
@@ -97,7 +99,12 @@ class Merge:
         self._purged = {entry.id for entry in purged} - self._ours.keys()
 
         renamed = _answer_ids(base, theirs, ours)
-        theirs = [replace(entry, answer_id=renamed.get(entry.answer_id or "")) for entry in theirs]
+        theirs = [
+            entry
+            if (key := renamed.get(entry.answer_id or "")) == entry.answer_id
+            else replace(entry, answer_id=key)
+            for entry in theirs
+        ]
         pairs = _pairs(base, theirs)
         for entry in theirs:
             if entry.answer_id not in self._texts:
@@ -147,6 +154,9 @@ class Merge:
 
     def _changed(self, old: Entry, entry: Entry) -> None:
         ours = self._ours.get(old.id)
+        if old == entry == ours and self._texts[entry.answer_id] == (old.answer, old.answer):
+            self.rows[entry.id] = old
+            return
         if ours is None or (entry.answer_id in self._gone and entry.answer_id != old.answer_id):
             if content(entry) != content(old):
                 self._conflict(entry, "the file changed what the archive removed", entry.question, None)
