@@ -24,17 +24,11 @@ def run_json(*arguments):
     return json.loads(run(*arguments, "--json").stdout)
 
 
-def run_process(*arguments, **environment):
+def run_process(*arguments, stdin=b"", **environment):
     command = [*ASKROUTE, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, env=os.environ | environment, check=False)
-
-
-def write_csv(path, rows):
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(rows[0]))
-        writer.writeheader()
-        writer.writerows(rows)
-    return path
+    return subprocess.run(
+        command, input=stdin, capture_output=True, env=os.environ | environment, check=False
+    )
 
 
 def read_csv(path):

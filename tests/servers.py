@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+from small_faq import eventually
 
 ADMIN_KEY = "admin-key"
 API_KEY = "api-key"
@@ -18,15 +19,6 @@ API_KEY = "api-key"
 
 def bearer(key):
     return {"Authorization": f"Bearer {key}"}
-
-
-def eventually(check, seconds=120):
-    """The first true value that `check` gives."""
-    deadline = time.monotonic() + seconds
-    while not (value := check()):
-        assert time.monotonic() < deadline, "the awaited state never came"
-        time.sleep(0.1)
-    return value
 
 
 class Server:

@@ -2,7 +2,8 @@ import pytest
 from small_faq import GIFT, ROWS, as_table, entry_of, first_answer, table
 
 from askroute import Archive
-from askroute.errors import InputError, NotFoundError
+from askroute.archive import fitting
+from askroute.errors import InputError, ModelError, NotFoundError
 
 
 def test_an_added_entry_is_found_at_once_with_its_new_category(archive):
@@ -116,3 +117,27 @@ def test_a_refit_falls_due_and_is_done_once(archive, place):
         assert other.refit_if_needed()
     assert not archive.needs_refit()
     assert archive.counts()["edits_since_fit"] == 0
+
+
+def items(count):
+    return [{"question": f"What is item {number}?", "answer": f"Item {number}."} for number in range(count)]
+
+
+@pytest.mark.parametrize("method", ["add", "sync"])
+@pytest.mark.parametrize(("count", "refit", "pending"), [(100, True, 0), (100, False, 100), (99, True, 99)])
+def test_a_large_change_refits_by_itself(folder, method, count, refit, pending):
+    with Archive.open(folder) as archive:
+        getattr(archive, method)([*ROWS, *items(count)], refit=refit)
+        assert archive.counts()["edits_since_fit"] == pending
+        assert first_answer(archive, "What is item 7?") == "Item 7."
+
+
+def test_a_large_add_stands_if_its_refit_fails(folder, monkeypatch, caplog):
+    def fail(*arguments, **options):
+        raise ModelError("The encoder is gone.")
+
+    monkeypatch.setattr(fitting, "fit", fail)
+    with Archive.open(folder) as archive:
+        assert archive.add(items(100)).added == 100
+        assert first_answer(archive, "What is item 7?") == "Item 7."
+    assert "The encoder is gone." in caplog.text

@@ -1,7 +1,8 @@
 import shlex
 
 import pytest
-from commands import read_csv, run, run_json, write_csv
+from commands import read_csv, run, run_json
+from small_faq import write_csv
 
 from askroute.cli.demo import NEW_QUESTIONS
 

@@ -2,8 +2,9 @@ import json
 import re
 
 import pytest
-from commands import read_csv, run, run_json, write_csv
+from commands import read_csv, run, run_json
 from rich.cells import cell_len
+from small_faq import write_csv
 
 from askroute import Archive
 from askroute.cli import bulk

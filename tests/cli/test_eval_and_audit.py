@@ -1,5 +1,6 @@
 import pytest
-from commands import read_csv, run, run_json, write_csv
+from commands import read_csv, run, run_json
+from small_faq import write_csv
 
 TEST = [
     {"question": "Do you gift wrap?", "answer_id": "gift_wrap", "category": "orders/gifts"},

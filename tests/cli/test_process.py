@@ -100,12 +100,13 @@ def test_no_message_shows_a_password(url, arguments, faq_archive, tmp_path, monk
 
 
 def test_asking_for_json_loads_nothing_that_it_does_not_need(faq_archive):
-    result = run_process("ask", faq_archive, "is my parcel lost?", "--json", PYTHONPROFILEIMPORTTIME="1")
-    loaded = {
-        line.rpartition("|")[2].strip().partition(".")[0] for line in result.stderr.decode().splitlines()
-    }
+    result = run_process(
+        "ask", faq_archive, "--json", stdin=b"is my parcel\xff lost?", PYTHONPROFILEIMPORTTIME="1"
+    )
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.decode().splitlines()}
     assert json.loads(result.stdout)["answers"] and "numpy" in loaded
     assert not loaded & {
+        "askroute.formats.entries",
         "rich",
         "sklearn",
         "torch",

@@ -41,7 +41,7 @@ def test_an_export_has_the_usual_columns(tmp_path, faq_rows):
 
 def test_an_export_needs_no_locale(tmp_path):
     script = (
-        "import sys; from askroute.formats import *\n"
+        "import sys; from askroute.formats import read_entries, write_entries\n"
         f"entries = read_entries([{{'question': 'Plan?', 'answer': {'Café plan: ₩9,900'!a}}}]).entries\n"
         "for path in sys.argv[1:]: write_entries(entries, path); assert read_entries(path).entries == entries"
     )

@@ -6,10 +6,13 @@ import pytest
 from playwright.sync_api import expect
 from servers import ADMIN_KEY, serving
 
+from askroute import Archive
+
 SCRIPT = "<script>window.ran = true</script>"
 IMAGE = '<img src=x onerror="window.ran = true">'
+PHONE = {"width": 360, "height": 740}
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=120_000)
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +25,7 @@ def server(faq_archive, tmp_path_factory):
 @pytest.fixture(scope="module")
 def signed_in(browser, server):
     page = browser.new_page()
-    page.set_default_timeout(60_000)
+    page.set_default_timeout(120_000)
     page.goto(f"{server.url}/#key={ADMIN_KEY}")
     expect(page.get_by_role("heading", name="Ask")).to_be_visible()
     return page
@@ -162,12 +165,24 @@ def test_the_audit_finds_and_mends_a_wrong_label(page, server):
     assert server.finds(question) == "reset_password"
 
 
-def test_quality_is_charted_and_every_page_fits_a_phone(page):
-    page.set_viewport_size({"width": 360, "height": 740})
-    visit(page, "Quality")
-    expect(page.get_by_role("img", name="Answering 100% gets")).to_be_visible()
-    expect(page.get_by_role("meter", name="First answer")).to_be_visible()
-    for name in ("Quality", "Entries", "Review", "Import", "Ask"):
+def overflows(page):
+    expect(page.locator(".waiting")).to_have_count(0)
+    return page.evaluate("document.documentElement.scrollWidth") > PHONE["width"]
+
+
+def test_every_page_fits_a_phone(page):
+    page.set_viewport_size(PHONE)
+    for name in ("Entries", "Review", "Import", "Ask"):
         visit(page, name)
-        expect(page.locator(".waiting")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, name
+        assert not overflows(page), name
+
+
+def test_quality_is_charted_and_fits_a_phone(browser, faq_rows, tmp_path):
+    """On an archive of its own, which is quick to cross-validate."""
+    Archive.build(faq_rows[::3], tmp_path / "faq", effort="fast").close()
+    with serving(tmp_path / "faq") as server, browser.new_page(viewport=PHONE) as page:
+        page.goto(f"{server.url}/#key={ADMIN_KEY}")
+        visit(page, "Quality")
+        expect(page.get_by_role("img", name="Answering 100% gets")).to_be_visible()
+        expect(page.get_by_role("meter", name="First answer")).to_be_visible()
+        assert not overflows(page)

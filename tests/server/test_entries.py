@@ -1,4 +1,4 @@
-from servers import eventually
+from small_faq import eventually
 
 from askroute import Archive
 from askroute.server import service
@@ -95,7 +95,7 @@ def test_the_server_refits_by_itself_when_enough_has_changed(serve, archive_path
     monkeypatch.setattr(service, "REFIT_CHECK_SECONDS", 0.1)
     client = serve()
     with Archive.open(archive_path) as archive:
-        archive.add([NEW | {"question": f"Can I bring {number} dogs?"} for number in range(40)])
+        archive.add([NEW | {"question": f"Can I bring {number} dogs?"} for number in range(50)])
         eventually(lambda: 'askroute_refits_total{outcome="done"} 1.0' in client.get("/metrics").text)
         assert archive.counts()["edits_since_fit"] == 0
     assert first_answer(client, "may I bring my dogs")["text"] == NEW["answer"]

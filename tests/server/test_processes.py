@@ -7,7 +7,8 @@ import subprocess
 import sys
 
 import pytest
-from servers import bearer, eventually, serving
+from servers import bearer, serving
+from small_faq import eventually
 
 
 def test_a_made_key_is_printed_and_questions_stay_out_of_the_log(archive_path):

@@ -3,7 +3,8 @@
 from concurrent.futures import ThreadPoolExecutor
 
 from postgres import PASSWORD
-from servers import eventually, serving
+from servers import serving
+from small_faq import eventually
 
 from askroute import Archive
 

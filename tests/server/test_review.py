@@ -63,10 +63,11 @@ def test_no_ticket_text_reaches_a_caller_without_the_admin_key(serve):
         {"question": "I forgot my password again QUOKKA", "answer": "I reset it for you WOMBAT"},
         {"question": "Where is my invoice QUOKKA", "answer": "It is attached WOMBAT"},
         {"question": "Can you sponsor our QUOKKA football team?", "answer": "Not this year WOMBAT"},
+        {"question": "", "answer": "A reply to nothing"},
     ]
-    options = {"name": "tickets.json", "history": True}
+    options = {"name": "tickets.json", "skip_bad_rows": True, "history": True}
     imported = client.post("/v1/import", params=options, json=tickets, headers=bearer(ADMIN_KEY))
-    assert imported.json()["tickets"] == 3
+    assert (imported.json()["tickets"], imported.json()["skipped"]) == (3, 1)
     assert "WOMBAT" in json.dumps(queued(client))
 
     client.headers.update(bearer(API_KEY))

@@ -1,11 +1,14 @@
 """`Archive`: a thin layer over the other modules of this package."""
 
+from __future__ import annotations
+
+import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from askroute import formats
 from askroute.archive import building, edits, fitting, summary, values
@@ -16,14 +19,16 @@ from askroute.archive.results import Change, SyncResult
 from askroute.archive.review import Review
 from askroute.archive.values import CategoryName
 from askroute.engine import Model
-from askroute.errors import InputError
-from askroute.formats import Reading, ReadOptions, SkippedRow, Source
-from askroute.formats.rows import Kept
+from askroute.errors import AskrouteError, InputError
 from askroute.records import Category, Entry, LabelledQuestion, Reply, Ticket
 from askroute.settings import Settings
 from askroute.store import Location, Store, Transaction, store_at
 from askroute.store.entries import Filter
 
+if TYPE_CHECKING:
+    from askroute.formats import Kept, Reading, ReadOptions, SkippedRow, Source
+
+_log = logging.getLogger("askroute")
 _READ_OPTIONS = ("column", "no_header", "encoding", "skip_bad_rows", "allow_personal_details")
 
 
@@ -31,15 +36,13 @@ def _read_options(separator: str, remembered: Mapping[str, Any], options: Mappin
     for name in options.keys() - {*_READ_OPTIONS, "category_separator"}:
         raise InputError(f"There is no option {name!r}. Files are read with: {', '.join(_READ_OPTIONS)}.")
     given = {name: value for name, value in options.items() if value is not None}
-    return replace(ReadOptions(category_separator=separator, remembered=remembered), **given)
+    return replace(formats.ReadOptions(category_separator=separator, remembered=remembered), **given)
 
 
 def _read_history(history: Source | None, options: ReadOptions, *, alone: bool) -> Kept[Ticket]:
     if history is None or (isinstance(history, list | tuple) and not history):
-        return Kept([], [])
-    if not alone:  # the named columns may be those of the other file
-        options = replace(options, column={}, remembered={**options.remembered, **options.column})
-    return formats.read_tickets(history, options)
+        return formats.Kept([], [])
+    return formats.read_tickets(history, options if alone else options.for_another_file())
 
 
 class Archive:
@@ -218,8 +221,13 @@ class Archive:
         """Read a test or traffic file, whose right answers are this archive's by id or by text."""
         return formats.read_labelled(source, self.read_options(**options), self.answers())
 
-    def add(self, source: Source | None = None, *, history: Source | None = (), **options: Any) -> Change:
-        """Add entries, which join stored answers by id or text, or past tickets, which cause a refit."""
+    def add(
+        self, source: Source | None = None, *, history: Source | None = (), refit: bool = True, **options: Any
+    ) -> Change:
+        """Add entries, which join stored answers by id or text, or past tickets, which cause a refit.
+
+        Many entries at once cause one too, if it is then due and `refit` allows it.
+        """
         read_options = self.read_options(**options)
         reading = None if source is None else formats.read_entries(source, read_options, self.answers())
         tickets = _read_history(history, read_options, alone=source is None)
@@ -230,9 +238,10 @@ class Archive:
             if reading and reading.files:
                 syncing.remember(transaction, reading)
             unfitted = bool(change.added) and not transaction.generation.files
-        self._live.catch_up()
         if tickets or unfitted:
             change.tickets = self._refit(tickets=tickets)
+        else:
+            self._take_in(len(change.entries), refit)
         change.reading, change.skipped_tickets = reading, tickets.skipped
         return change
 
@@ -281,14 +290,19 @@ class Archive:
         self._live.catch_up(at_once=purge)
         return change
 
-    def sync(self, source: Source, *, dry_run: bool = False, **options: Any) -> SyncResult:
-        """Apply a file's changes since it was last read. Other edits stay, and win any conflict."""
+    def sync(
+        self, source: Source, *, dry_run: bool = False, refit: bool = True, **options: Any
+    ) -> SyncResult:
+        """Apply a file's changes since it was last read. Other edits stay, and win any conflict.
+
+        It refits when `add` would.
+        """
         read_options = self.read_options(**options)
         reading = formats.read_entries(source, read_options)
         complete = not (read_options.skip_bad_rows and reading.skipped)
         with self._store.read() if dry_run else self._store.write() as transaction:
             result = syncing.sync(transaction, reading, complete=complete, dry_run=dry_run)
-        self._live.catch_up()
+        self._take_in(len(result.added) + len(result.updated), refit and not dry_run)
         return result
 
     def export(self, path: str | os.PathLike[str]) -> int:
@@ -315,7 +329,7 @@ class Archive:
 
         `forget` drops the stored "history" or "traffic" first. Gives the skipped rows of `traffic`.
         """
-        labels = Kept([], []) if traffic is None else self.labelled(traffic, **options)
+        labels = formats.Kept([], []) if traffic is None else self.labelled(traffic, **options)
         self._refit(precision=precision, traffic=labels, forget=values.id_list(forget))
         return labels.skipped
 
@@ -333,6 +347,15 @@ class Archive:
             fitting.refit(self._store)
         self._live.catch_up(at_once=True)
         return True
+
+    def _take_in(self, entries: int, refit: bool) -> None:
+        """Until a refit, every process that opens the archive has to encode those entries for itself."""
+        if refit and entries >= fitting.LARGE_EDIT:
+            try:
+                self.refit_if_needed()
+            except AskrouteError as error:
+                _log.warning("The entries are stored and can be found, but the refit failed. %s", error)
+        self._live.catch_up()
 
     def _refit(self, **lessons: Any) -> int:
         with self._store.fit_lock(wait=True):
@@ -355,7 +378,7 @@ def _filter(
     return Filter(values.clean_search(text), _category(transaction, category), answer_id)
 
 
-def _encoding_on(ray: str | None) -> Any:
+def _encoding_on(ray: str | None) -> AbstractContextManager[None]:
     if ray is None:
         return nullcontext()
     from askroute.cluster import encoding_on

@@ -8,11 +8,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from askroute import formats
 from askroute.archive.fitting import Basis, stored_settings, switching
 from askroute.archive.live import damaged
 from askroute.archive.sync import remember
 from askroute.errors import ArchiveError
-from askroute.formats import Reading, write_entries
 from askroute.progress import task
 from askroute.records import Entry, Ticket
 from askroute.settings import Settings
@@ -28,7 +28,7 @@ def known_columns(store: Store) -> dict[str, Any]:
 
 
 def build(
-    store: Store, reading: Reading, settings: Settings, tickets: Sequence[Ticket], *, force: bool
+    store: Store, reading: "formats.Reading", settings: Settings, tickets: Sequence[Ticket], *, force: bool
 ) -> Path | None:
     """Make or replace the archive in one transaction. Gives the export of any edits that `force` dropped."""
     entries, backup = reading.entries, None
@@ -58,7 +58,9 @@ def build(
 def _export(store: Store, transaction: Transaction) -> Path:
     store.backups.mkdir(parents=True, exist_ok=True)
     path = store.backups / f"entries-{datetime.now(UTC):%Y%m%d-%H%M%S}-{transaction.revision}.jsonl"
-    write_entries(list(transaction.entries.scan()), path, stored_settings(transaction).category_separator)
+    formats.write_entries(
+        list(transaction.entries.scan()), path, stored_settings(transaction).category_separator
+    )
     return path
 
 

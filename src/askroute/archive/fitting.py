@@ -24,6 +24,8 @@ REFIT_SHARE = 0.1
 REFIT_CHANGES = 2000
 REFIT_LABELS = 20
 """Or once this many questions have been labelled in the review queue."""
+LARGE_EDIT = 100
+"""An add or sync of this many entries runs a refit that is due, before it returns."""
 
 
 @dataclass

@@ -4,11 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from askroute import formats
 from askroute.archive.edits import Selection, folded, nothing_matches
 from askroute.archive.fitting import refit
 from askroute.archive.results import Change
 from askroute.errors import ArchiveError, AskrouteError
-from askroute.formats import ReadOptions, ids, read_entries, write_entries
+from askroute.formats import ids
 from askroute.records import Entry
 from askroute.store import Store, Transaction
 from askroute.store.entries import answer_texts
@@ -89,7 +90,7 @@ def purge(store: Store, selection: Selection) -> Change:
         # A folder's own exports. Those of a database went to the user's directory, and are theirs.
         paths: list[Path] = [] if store.remote else sorted(store.backups.glob("*.jsonl"))
         exports = {
-            path: read_entries(path, ReadOptions(allow_personal_details=True)).entries
+            path: formats.read_entries(path, formats.ReadOptions(allow_personal_details=True)).entries
             for path in paths
             if path.stat().st_size
         }
@@ -97,7 +98,7 @@ def purge(store: Store, selection: Selection) -> Change:
             change, erased = _erase(transaction, selection, [e for each in exports.values() for e in each])
             for path, entries in exports.items():
                 if kept := [e for e in entries if not erased.is_entry(e)]:
-                    write_entries(kept, path)
+                    formats.write_entries(kept, path)
                 else:
                     path.unlink()
         try:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from askroute import formats
 from askroute.archive.edits import rewrite
 from askroute.archive.fitting import stored_settings
 from askroute.archive.merge import Merge
 from askroute.archive.results import SyncResult
 from askroute.archive.values import content, identified
 from askroute.errors import InputError
-from askroute.formats import Reading
 from askroute.records import Entry
 from askroute.store import Transaction
 from askroute.store.snapshots import Snapshot
@@ -19,14 +19,14 @@ ROWS = "(rows)"
 """The name of a source that is not a file."""
 
 
-def _by_source(reading: Reading) -> dict[str, list[Entry]]:
+def _by_source(reading: "formats.Reading") -> dict[str, list[Entry]]:
     if len(reading.files) <= 1:
         return {next((str(Path(name).resolve()) for name in reading.files), ROWS): reading.entries}
     entries = {entry.id: entry for entry in reading.entries}
     return {str(Path(name).resolve()): [entries[key] for key in keys] for name, keys in reading.files.items()}
 
 
-def remember(transaction: Transaction, reading: Reading) -> None:
+def remember(transaction: Transaction, reading: "formats.Reading") -> None:
     """Keep a reading as the base of later syncs."""
     for source, entries in _by_source(reading).items():
         transaction.snapshots.save(Snapshot(source, source, entries))
@@ -51,7 +51,9 @@ def _earlier(source: str, entries: Sequence[Entry], snapshots: Sequence[Snapshot
     return best
 
 
-def sync(transaction: Transaction, reading: Reading, *, complete: bool, dry_run: bool) -> SyncResult:
+def sync(
+    transaction: Transaction, reading: "formats.Reading", *, complete: bool, dry_run: bool
+) -> SyncResult:
     if not reading.entries:
         raise InputError("There are no rows to sync, so nothing was changed. Give the whole table.")
     files, became = _by_source(reading), transaction.entries.successors()

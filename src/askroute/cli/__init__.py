@@ -1,6 +1,8 @@
 """The command line: a thin layer on `Archive` and `evaluation`. Each command loads only when it is run."""
 
+import atexit
 import errno
+import gc
 import io
 import sys
 from difflib import get_close_matches
@@ -68,8 +70,8 @@ class _Commands(click.Group):
             click.echo("\nInterrupted.", err=True)
             ctx.exit(INTERRUPTED)
         except click.UsageError as error:
-            error.message = _safe(error.message)  # it may quote a misplaced URL
-            raise
+            # It may quote a misplaced URL.
+            raise click.UsageError(_safe(error.format_message()), error.ctx) from error
         raise click.ClickException(_safe(message))
 
 
@@ -93,7 +95,12 @@ def cli() -> None:
 
 
 def main() -> None:
+    # Imports and entries make many objects and few cycles, and at exit nothing needs collecting.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a narrow locale must not stop a Korean answer
             stream.reconfigure(errors="backslashreplace")
+    if isinstance(sys.stdin, io.TextIOWrapper):  # nor a stray byte the prompt
+        sys.stdin.reconfigure(errors="replace")
     cli(prog_name="askroute")

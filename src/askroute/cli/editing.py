@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from askroute.archive import Change, SyncResult
 
 _SHOWN = 20
+_refit_option = click.option(
+    "--refit/--no-refit", default=True, help="After a large change, run a refit that is due, or not."
+)
 
 
 def _advise_refit(archive: "askroute.Archive") -> None:
@@ -23,8 +26,7 @@ def _advise_refit(archive: "askroute.Archive") -> None:
 
 
 def _report(archive: "askroute.Archive", change: "Change", as_json: bool, *, erasing: bool = False) -> None:
-    if change.reading:
-        say_reading(change.reading)
+    say_reading(change.reading)
     say_skipped(change.skipped_tickets)
     if as_json:
         print_json(change.to_dict())
@@ -54,6 +56,7 @@ def _report(archive: "askroute.Archive", change: "Change", as_json: bool, *, era
 @click.option("--answer-id", metavar="ID", help="Its answer's id, new or stored.")
 @click.option("--category", metavar="PATH", help="Its category.")
 @options.history_option
+@_refit_option
 @options.json_option
 @options.reading_options
 @options.import_options
@@ -132,7 +135,7 @@ def remove(location: str, purge: bool, as_json: bool, **chosen: Any) -> None:
       askroute remove faq.askroute --where product=legacy
       askroute remove faq.askroute --mentioning "Order 48213" --purge
     """
-    if not (purge or any(chosen.values())):
+    if not any(chosen.values()):
         raise click.UsageError("Say what to remove: give an ANSWER_ID, --entry, --where or --mentioning.")
     with askroute.Archive.open(location) as archive:
         _report(archive, archive.remove(**chosen, purge=purge), as_json, erasing=True)
@@ -142,6 +145,7 @@ def remove(location: str, purge: bool, as_json: bool, **chosen: Any) -> None:
 @options.archive_argument
 @click.argument("file", type=options.PATH)
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@_refit_option
 @options.json_option
 @options.reading_options
 @options.import_options

@@ -1,7 +1,6 @@
 """`askroute eval`."""
 
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,7 @@ from askroute.text.display import counted
 
 if TYPE_CHECKING:
     from askroute.evaluation import Evaluation
+    from askroute.evaluation.blocks import Block
 
 
 @click.command("eval")
@@ -93,13 +93,13 @@ def evaluate(
             )
             against, answers = other.location, other.answers() | answers
 
-    def lists(limit: int) -> list[Any]:
+    def lists(limit: int) -> "list[Block]":
         changed = [] if changes is None else [layout.change_table(changes, str(against), answers, limit)]
         return [layout.mistake_table(result, answers, limit), *changed]
 
     if report:
         charts = layout.evaluation_charts(result, stored, separator)
-        blocks = [*layout.score_tables(result), *charts, *lists(REPORT_ROWS)]
+        blocks: list[Block] = [*layout.score_tables(result), *charts, *lists(REPORT_ROWS)]
         write_report(report, title, blocks, subtitle=layout.summary(result))
         say(f"Wrote {report}.")
     if as_json:
@@ -123,9 +123,7 @@ def _test_questions(
     if file:
         labelled += (found := read_labelled(file, read_options, answers))
         say_skipped(found.skipped)
-        # The other file need not have this one's columns.
-        remembered = {**read_options.remembered, **read_options.column}
-        read_options = replace(read_options, column={}, remembered=remembered)
+        read_options = read_options.for_another_file()
     lost = sum(answers.keys().isdisjoint(item.answer_ids) for item in labelled if item.answer_ids)
     if answers and lost:
         say(f"The archive lacks the right answer to {counted(lost, 'test question')}, which count as wrong.")

@@ -95,7 +95,7 @@ def _facts(details: dict[str, Any]) -> Iterator[tuple[str, str]]:
     ]
     if chosen:
         yield "Settings", " ".join(chosen)
-    fitted = f"{details['fitted_at']}, {details['model_bytes'] / 1e6:,.0f} MB"
+    fitted = f"{details['fitted_at']}, {details['model_bytes'] / 1e6:,.1f} MB"
     if details["edits_since_fit"]:
         fitted += f"; {counted(details['edits_since_fit'], 'edit')} since"
     yield "Fitted", fitted + (". Run `askroute refit`." if details["needs_refit"] else "")

@@ -29,8 +29,10 @@ def say(message: str) -> None:
     click.echo(printable(without_passwords(message)), err=True)
 
 
-def say_reading(reading: "Reading") -> None:
+def say_reading(reading: "Reading | None") -> None:
     """Account for the rows that did not become entries."""
+    if reading is None:
+        return
     if reading.duplicates or reading.skipped:
         say(
             f"Read {counted(reading.rows, 'row')}: {reading.duplicates:,} merged as duplicates, "
@@ -67,7 +69,7 @@ def print_json(value: Any) -> None:
 
 def progress_bars() -> AbstractContextManager[None]:
     """Draw the tasks started in this block, if standard error is a terminal."""
-    return shown_by(_bar) if sys.stderr.isatty() else nullcontext()
+    return shown_by(_bar) if sys.stderr and sys.stderr.isatty() else nullcontext()
 
 
 def _bar(label: str, total: int | None) -> AbstractContextManager[Advance]:

@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 from unittest.mock import patch
 
 from askroute.errors import InputError, require_extra
@@ -54,7 +55,7 @@ def connected(address: str) -> Iterator[None]:
 def _join(address: str) -> None:
     import ray
 
-    private = {"include_dashboard": False, **NO_ACCELERATORS} if address == LOCAL else {}
+    private: dict[str, Any] = {"include_dashboard": False, **NO_ACCELERATORS} if address == LOCAL else {}
     try:
         # Workers' logs would be mixed into the results on standard output.
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **private)

@@ -98,7 +98,7 @@ def spread(
     """
     import ray
 
-    remote = ray.remote(num_cpus=1, max_retries=_RETRIES)(_work_on)
+    remote: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(_work_on)
     pending: deque[Any] = deque()
     try:
         for chunk in chunks:

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from askroute.errors import InputError
 
@@ -45,6 +45,10 @@ class ReadOptions:
                 raise InputError(
                     f"--encoding {self.encoding!r} is not known. Try utf-8, cp949, cp1252 or utf-16."
                 ) from None
+
+    def for_another_file(self) -> "ReadOptions":
+        """For a second file in one command, which need not have the columns that were named for the first."""
+        return replace(self, column={}, remembered={**self.remembered, **self.column})
 
 
 def as_names(names: str | Sequence[str]) -> list[str]:

@@ -37,7 +37,7 @@ def list_entries(
 def add_entries(service: Serving, body: schemas.NewEntries) -> Any:
     """Add entries, all or none. They are stored, and can be found, by the time the reply is sent."""
     rows = [entry.model_dump(exclude_defaults=True) for entry in body.entries]
-    return change_view(service.archive, service.archive.add(rows))
+    return change_view(service.archive, service.archive.add(rows, refit=False))
 
 
 @router.patch("/entries/{entry_id}", response_model=schemas.Change)

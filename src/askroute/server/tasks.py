@@ -5,7 +5,7 @@ import os
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
@@ -50,9 +50,10 @@ def export(archive: Archive, path: str, propose_categories: bool) -> None:
 
 
 def import_file(archive: Archive, path: str, history: bool, **reading: Any) -> dict[str, Any]:
-    change = archive.add(history=path, **reading) if history else archive.add(path, **reading)
+    """Whether and when entries cause a refit is the server's choice."""
+    change = archive.add(history=path, **reading) if history else archive.add(path, refit=False, **reading)
     counts = {name: getattr(change, name) for name in ("added", "updated", "unchanged", "tickets")}
-    return counts | _skipped(change.reading.skipped if change.reading else [])
+    return counts | _skipped(change.reading.skipped if change.reading else change.skipped_tickets)
 
 
 def preview_file(archive: Archive, path: str, history: bool, **reading: Any) -> dict[str, Any]:
@@ -78,7 +79,7 @@ def preview_file(archive: Archive, path: str, history: bool, **reading: Any) -> 
     return preview | {"found": len(entries), "sample": entry_views(archive, entries[:_SAMPLE_ROWS])}
 
 
-def _skipped(rows: list[SkippedRow]) -> dict[str, Any]:
+def _skipped(rows: Sequence[SkippedRow]) -> dict[str, Any]:
     return {"skipped": len(rows), "skipped_rows": [asdict(row) for row in rows[:LISTED]]}
 
 
