@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint test-install
 
 demo: .venv/base
 	$(BIN)/askroute demo
@@ -13,6 +13,11 @@ lint: .venv/everything
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The base package as a user gets it. No extra holds its dependencies back, or supplies one that it forgot.
+test-install:
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && $(PYTHON) -m venv "$$folder" && cd "$$folder" \
+	&& bin/pip install --quiet --no-compile "$(CURDIR)" && bin/askroute demo && bin/askroute demo --language ko
 
 $(BIN)/pip:
 	$(PYTHON) -m venv .venv
