@@ -9,6 +9,7 @@ from typing import Any, Protocol, Self, TypeVar
 import numpy as np
 
 from askroute.arrays import Bools, Floats, Ints
+from askroute.learning.ridge import evening_powers
 from askroute.records import Category
 from askroute.settings import Settings
 from askroute.text.normal import Language
@@ -114,9 +115,11 @@ class Search:
         return np.flatnonzero(self.open_rows)
 
     @cached_property
-    def thinness(self) -> Floats:
-        """For each answer, the factor that makes up for its having fewer questions than another."""
-        return np.ones(len(self.sizes), np.float32)
+    def powers(self) -> tuple[Floats | None, Floats | None]:
+        """`evening_powers` for the answers, and for the categories."""
+        return evening_powers(self.answers), None if self.categories is None else evening_powers(
+            self.categories
+        )
 
     @cached_property
     def sizes(self) -> Ints:

@@ -16,6 +16,8 @@ _LEAST_THRESHOLD = 0.5
 LEAST_ANSWERABLE, _LEAST_REAL = 60, 30
 _NEAR_COPY = 0.93
 """A hidden question this like another stored one is not really unanswerable."""
+_CAUTIOUS_LEAK = 1.5
+"""How many hidden questions may be answered, as a multiple of the share of answers that may be wrong."""
 _EXTRA_MISTAKES = 0.0015
 _EXTRA_LEAK = 0.04
 
@@ -116,11 +118,12 @@ class Calibrator:
         counted = ~outcomes.answerable & (outcomes.matches.evidence[:, 0, 1] < _NEAR_COPY)
         weights = np.append(outcomes.weights[counted], 1e-9)
         odds = np.append(features(outcomes.matches)[counted, 0] @ prior.first[:-1] + prior.first[-1], -9)
-        reached = np.quantile(odds, self.precision, weights=weights, method="inverted_cdf")
+        share = max(1 - _CAUTIOUS_LEAK * (1 - self.precision), 0)
+        reached = np.quantile(odds, share, weights=weights, method="inverted_cdf")
         usual = _log_odds(max(1 - 4 * (1 - self.precision), _LEAST_THRESHOLD))
         # A few hidden questions are enough to raise the threshold, but it takes many to lower it.
         trust = weights.sum() / (weights.sum() + (5 if reached > usual else 30))
-        threshold = max(usual + trust * (reached - usual), usual - 1, 0)
+        threshold = max(usual + trust * (reached - usual), usual - 0.5, 0)
         # Where they reach far past what is usual, the prior's confidence does not suit this archive.
         excess = max(0, threshold - usual - 1)
         first = [*prior.first[:-1], float(prior.first[-1] - excess)]

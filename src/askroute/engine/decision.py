@@ -15,6 +15,8 @@ from askroute.records import Decision
 MOST_OFFERED = 3
 _WORTH_OFFERING = 0.08
 _PROBABLY = 0.6
+_USUAL_RIVAL = 0.2
+"""Stands in for the second score where there is one answer alone, whose lead would say nothing."""
 
 
 def features(matches: Matches) -> Floats:
@@ -23,7 +25,7 @@ def features(matches: Matches) -> Floats:
     result = np.empty((*scores.shape, 2 + EVIDENCE))
     result[:, :, 0] = scores
     result[:, :, 1] = scores[:, :1]
-    result[:, 0, 1] = np.maximum(scores[:, 1], 0)
+    result[:, 0, 1] = np.where(matches.answers[:, 1] < 0, _USUAL_RIVAL, np.maximum(scores[:, 1], 0))
     result[:, :, 2:] = matches.evidence
     return result
 

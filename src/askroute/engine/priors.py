@@ -3,9 +3,9 @@
 from askroute.engine.decision import Calibration
 
 # Fitted on public training files by `python -m benchmarks.priors DATA_FOLDER`.
-ENGLISH = Calibration([11.0, -10.2, 0.4, 1.5, 0.0, -2.2], [13.8, -8.1, 0.0, 1.7, 0.0, -3.6])
-MULTILINGUAL = Calibration([17.1, -11.1, 0.0, 0.0, 0.2, -2.9], [19.3, -9.0, 0.0, 0.0, 0.0, -4.2])
-LEXICAL = Calibration([17.3, -12.0, 0.0, 3.0, 0.3, -2.4], [20.8, -8.2, 0.0, 2.0, 0.0, -3.7])
+ENGLISH = Calibration([10.6, -11.5, 0.2, 2.1, 0.0, -2.1], [13.3, -8.2, 0.0, 1.5, 0.0, -3.3])
+MULTILINGUAL = Calibration([17.3, -11.8, 0.0, 0.0, 0.2, -2.8], [18.8, -9.0, 0.0, 0.0, 0.0, -4.1])
+LEXICAL = Calibration([17.5, -13.5, 0.0, 3.0, 0.3, -2.2], [19.2, -8.6, 0.0, 2.0, 0.0, -3.3])
 
 # Rough starting points.
 FIRST_STAGE = Calibration([4, -3, 12, -3, 1, -9], [6, -5, 9, -1, 0, -8])

@@ -41,6 +41,7 @@ class Rehearsal:
         with progress.task("Calibrating"):
             stored = self._stored_questions(router)
             ranked = stored.ranked(router, self.scope)
+            stored = stored.among(len(np.unique(self.corpus.answers)), ranked)
             router = replace(router, prior=self._category_prior(router, stored, ranked))
             category = self._category_coefficients(router, stored, ranked)
             main = self._outcomes(router, stored, with_prior(ranked, self.scope, router.prior))
@@ -86,7 +87,7 @@ class Rehearsal:
     @cached_property
     def _calibrator(self) -> Calibrator:
         sizes = np.bincount(self._approved + 1)[1:]
-        representative = bool((sizes > 1).sum() >= 0.15 * (sizes > 0).sum())
+        representative = bool((sizes > 1).sum() >= max(2, 0.15 * (sizes > 0).sum()))
         return Calibrator(self.settings.precision, representative, self.most_coverage)
 
     @cached_property

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -39,8 +39,8 @@ class Scope:
         if category:
             live = live[self._within(category)[catalog.row_categories[catalog.entry_rows[live]]]]
         if where:
-            passes = [bool(text) and metadata_matches(json.loads(text), where) for text in catalog.metadata]
-            live = live[np.array(passes, bool)[live]]
+            passes = cache(lambda text: bool(text) and metadata_matches(json.loads(text), where))
+            live = live[np.fromiter(map(passes, catalog.metadata), bool, len(catalog.metadata))[live]]
 
         rows = catalog.entry_rows[live]
         self.entries = _first_of(rows, live, len(catalog.row_answers))

@@ -49,9 +49,7 @@ class Questions:
         labels = np.concatenate([corpus.answers[left_out], np.full(len(hidden), _NO_LABEL)])
         answerable, unanswerable = _evened(corpus.answers[left_out]), _evened(corpus.answers[hidden])
         if len(left_out) and len(hidden):
-            # Hiding one of very few answers leaves an archive unlike the real one.
-            likeness = np.clip((len(np.unique(corpus.answers)) - 3) / 12, 0, 1)
-            unanswerable *= UNANSWERABLE_WEIGHT * likeness * answerable.sum() / unanswerable.sum()
+            unanswerable *= UNANSWERABLE_WEIGHT * answerable.sum() / unanswerable.sum()
         weights = np.concatenate([answerable, unanswerable])
         return cls(corpus.questions.take(rows), labels[:, None], weights, rows)
 
@@ -82,6 +80,19 @@ class Questions:
     def take(self, chosen: Ints) -> Self:
         rows = None if self.rows is None else self.rows[chosen]
         return type(self)(self.batch.take(chosen), self.labels[chosen], self.weights[chosen], rows)
+
+    def among(self, labels: int, matches: Matches) -> Self:
+        """Weighted for an archive with that many labels.
+
+        A few labels may cover all that is asked, as "good" and "bad" do. A question whose label is hidden
+        then stands for an unanswerable one only if it is also unlike the other stored questions.
+        """
+        assert matches.evidence is not None
+        if not self.answerable.any():
+            return self
+        nearest = matches.evidence[:, 0, 0]
+        counted = self.answerable | (nearest <= np.quantile(nearest[self.answerable], 0.1))
+        return replace(self, weights=self.weights * np.where(counted, 1, np.clip((labels - 3) / 12, 0, 1)))
 
     def ranked(self, router: Router, scope: Scope) -> Matches:
         if not len(self):

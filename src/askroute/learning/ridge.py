@@ -1,5 +1,6 @@
 """Kernel ridge regression onto one-hot labels, with exact predictions for rows that are held out."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,14 +8,35 @@ import numpy as np
 from askroute.arrays import Floats, Ints
 
 _SHARPNESS = 2.0
+_FLOOR = math.exp(-_SHARPNESS)
+"""Taken off, so that a question like no stored one scores nothing, however few the labels are."""
 _RIDGE = 0.05
+_CROWDING = 20
 
 
 def kernel(similarities: Floats, out: Floats | None = None) -> Floats:
     """The kernel values of cosine similarities."""
     values = np.subtract(similarities, 1, out=out)
     values *= _SHARPNESS
-    return np.exp(values, out=values)
+    np.exp(values, out=values)
+    return np.subtract(values, _FLOOR, out=values)
+
+
+def evening_powers(labels: Ints) -> Floats | None:
+    """What to raise each label's score to, or None if no label has far more rows than is usual.
+
+    Such a label surrounds its small neighbours, and scores fairly high on their questions too. A power
+    brings those scores down, and spares the score of about 1 that its own questions get.
+    """
+    sizes = np.bincount(labels + 1)[1:]
+    if not sizes.any():
+        return None
+    excess = sizes / (_CROWDING * np.quantile(sizes[sizes > 0], 0.5, method="lower"))
+    return 1 + 3 * np.log(np.maximum(excess, 1), dtype=np.float32) if excess.max() > 1 else None
+
+
+def evened(scores: Floats, powers: Floats) -> Floats:
+    return np.where(powers > 1, scores.clip(0, 1) ** powers, scores)
 
 
 def _regularised(gram: Floats) -> Floats:

@@ -10,7 +10,7 @@ import numpy as np
 from askroute import progress
 from askroute.arrays import Bools, Floats, Ints, load_array, save_arrays
 from askroute.encoder import Encoder, default_encoder
-from askroute.learning.ridge import Ridge, kernel, neighbour_weights
+from askroute.learning.ridge import Ridge, evened, kernel, neighbour_weights
 from askroute.matchers.kernel.encodings import Encodings
 from askroute.matchers.kernel.space import Points, Recipe, Space
 from askroute.matchers.ranking import best_answers, joined
@@ -163,7 +163,12 @@ class KernelMatcher:
         if len(self.guessed):
             similarities[:, (rows >= self.guessed[0]) & (rows <= self.guessed[-1])] -= _GUESS_DISCOUNT
         nearest = np.float32(self.space.recipe.nearest)
-        scores[:, : len(answers)] *= search.thinness[answers] / nearest
+        answer_powers, category_powers = search.powers
+        if answer_powers is not None:
+            scores[:, : len(answers)] = evened(scores[:, : len(answers)], answer_powers[answers])
+        if category_powers is not None:
+            categories = evened(categories, category_powers)
+        scores /= nearest
         matches = best_answers(
             similarities, among if hidden is None else replace(among, held_out=None), scores
         )
