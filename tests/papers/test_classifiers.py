@@ -52,6 +52,12 @@ def test_it_learns(name, saved):
     assert (saved[0][name].probabilities(ASKED.questions).argmax(axis=1) == ASKED.categories).mean() >= 0.9
 
 
+def test_the_ensemble_learns_in_bfloat16(options, monkeypatch):
+    monkeypatch.setattr("askroute.training.loop._has_bfloat16", lambda device: True)
+    probabilities = fit("electra-glove-lstm", options).probabilities(ASKED.questions)
+    assert (probabilities.argmax(axis=1) == ASKED.categories).mean() >= 0.9
+
+
 @pytest.mark.parametrize("name", NAMES)
 def test_it_replies_alike_alone_and_after_loading(name, saved):
     texts = [*ASKED.questions.texts, *ODD_TEXTS]

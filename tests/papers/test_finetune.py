@@ -23,7 +23,9 @@ def separation(encoder):
     return cosines[alike].mean() - cosines[~alike].mean()
 
 
-def test_questions_of_one_answer_come_together(checkpoint):
+@pytest.mark.parametrize("bfloat16", [False, True])
+def test_questions_of_one_answer_come_together(bfloat16, checkpoint, monkeypatch):
+    monkeypatch.setattr("askroute.training.loop._has_bfloat16", lambda device: bfloat16)
     tuned = tune_encoder(STORED, Settings(batch_size=8), checkpoint, STORED.answers)
     assert separation(tuned) > separation(Encoder.from_checkpoint(checkpoint)) + 0.2
 
