@@ -128,6 +128,11 @@ def _check(entries: Sequence[Entry], settings: Settings) -> bool:
             f"--classifier {settings.classifier} learns categories, and no question has one. "
             "Add a category column, or name it with --column category=NAME."
         )
+    if not categories and _rewrites(settings):
+        raise InputError(
+            "--augment adds rows for the classifier, and no question has a category. "
+            "Add a category column, or name it with --column category=NAME."
+        )
     return not answers
 
 

@@ -40,11 +40,11 @@ def reverses(
     if not (0 < len(new) <= 2 and 0 < len(lost) <= 2 and len(new) + len(lost) <= 3):
         return False
     *others, answer = (set(words(text)) for text in phrasings())
-    known = answer.union(*others)
-    new = {word for word in new if not any(_spelled_alike(word, other) for other in known)}
     # A word that most phrasings do without is a detail, such as a name or a date.
     lost = {word for word in lost if 2 * sum(word in other for other in others) > len(others)}
-    if not new or not lost:
+    known = answer.union(*others)
+    new = {word for word in new - known if lost and not any(_spelled_alike(word, other) for other in known)}
+    if not new:
         return False
     if encoder is None:
         return True
@@ -68,7 +68,7 @@ def _key_words(text: str, all_words: set[str]) -> set[str]:
 
 
 def _spelled_alike(first: str, second: str) -> bool:
-    if first == second or (min(len(first), len(second)) > 3 and (first in second or second in first)):
+    if min(len(first), len(second)) > 3 and (first in second or second in first):
         return True
     matcher = SequenceMatcher(None, first, second)
     return matcher.quick_ratio() >= _ALIKE_IN_SPELLING and matcher.ratio() >= _ALIKE_IN_SPELLING

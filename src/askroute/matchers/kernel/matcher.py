@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -32,7 +33,7 @@ _NEIGHBOURS = 128
 _WATCHED = 12
 """The full solve stands while this many nearest rows are as they were fitted."""
 _GUESS_DISCOUNT = 0.5
-"""Guessed rows vote in the solve, but confidence should rest on likeness to rows that are known."""
+"""Taken off a guessed row's similarity, so that an answer's nearest row is a known one."""
 _SPARE_ANSWERS = 64
 _CELLS_AT_ONCE = 4_000_000
 
@@ -181,14 +182,30 @@ class KernelMatcher:
             ],
             axis=2,
         )
+        labels = np.where(found, search.answers[rows[matches.rows]], -1)
         return Matches(
-            np.where(found, search.answers[rows[matches.rows]], -1),
-            matches.scores * nearest,
+            labels,
+            matches.scores * nearest * self._trust(labels[:, :1], evidence[:, :1, 0]),
             np.where(found, rows[matches.rows], -1),
             np.where(found[:, :, None], evidence, 0),
             categories,
             local,
         )
+
+    @cached_property
+    def _guessed_shares(self) -> Floats:
+        """Of each answer's rows. One more 0 follows, for the answers added since."""
+        sizes = np.bincount(self.answers + 1, minlength=self.answers.max() + 3)[1:]
+        return np.bincount(self.answers[self.guessed], minlength=len(sizes)) / (sizes + 3)
+
+    def _trust(self, answers: Ints, similarities: Floats) -> Floats | float:
+        """Guessed rows vote in the solve, but a score that rests on them needs a known row that is alike."""
+        if not len(self.guessed):
+            return 1.0
+        # The same meaning in other words is less similar the more that spelling counts.
+        alike = max(0.6, 1.25 - self.space.recipe.lexical)
+        shares = self._guessed_shares
+        return (similarities / alike).clip(0.05, 1) ** (2 * shares[np.minimum(answers, len(shares) - 1)])
 
     def _unchanged(self, similarities: Floats, search: Search, hidden: Bools | None) -> Bools:
         """Which questions lie where nothing was added, removed or filtered out since the full solve."""
