@@ -4,6 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from askroute.arrays import Floats
+from askroute.encoder.runtime import on_cores
 
 _BLOCK = 32
 
@@ -11,13 +12,16 @@ _BLOCK = 32
 def products(queries: sparse.csr_array, postings: sparse.csr_array) -> Floats:
     """Each query's product with each stored vector. `postings` holds those vectors as columns."""
     result = np.empty((queries.shape[0], postings.shape[1]), np.float32)
-    for start in range(0, len(result), _BLOCK):
+
+    def fill(start: int) -> None:
         bounds = queries.indptr[start : start + _BLOCK + 1]
         cells = slice(bounds[0], bounds[-1])
         used, places = np.unique(queries.indices[cells], return_inverse=True)
         block = np.zeros((len(used), len(bounds) - 1), np.float32)
         np.add.at(block, (places, np.arange(len(bounds) - 1).repeat(np.diff(bounds))), queries.data[cells])
         result[start : start + _BLOCK] = (postings[used].T @ block).T
+
+    list(on_cores(fill, range(0, len(result), _BLOCK)))
     return result
 
 

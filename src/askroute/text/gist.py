@@ -22,7 +22,10 @@ def gist(text: str) -> str:
     """A normalised text without repeats and courtesies. A very long one keeps its questions and its ends."""
     if len(text) <= _SHORT:
         return text
-    sentences = list(dict.fromkeys(_SENTENCE_END.split(_REPEATS.sub(r"\1", text))))
+    spaced = text.split()
+    if len(set(spaced)) < 0.7 * len(spaced):  # the search for repeats is slow
+        text = _REPEATS.sub(r"\1", text)
+    sentences = list(dict.fromkeys(_SENTENCE_END.split(text)))
     if len(sentences) > 1:
         sentences = [
             sentence for sentence in sentences if not _COURTESY.issuperset(words(sentence))
