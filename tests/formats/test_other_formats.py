@@ -93,6 +93,12 @@ def test_azure(read, tmp_path):
     assert read_entries(tmp_path / "kb.zip").entries == reading.entries
 
 
+def test_an_azure_export_saved_again_with_every_cell_quoted(read):
+    rows = [["Question", "Answer", "Source", "QnaId"], ["A?", "one\\ntwo", "Editorial", "1"]]
+    (entry,) = read("".join("\t".join(f'"{cell}"' for cell in row) + "\n" for row in rows), "kb.tsv").entries
+    assert (entry.question, entry.answer, entry.answer_id) == ("A?", "one\ntwo", "1")
+
+
 def test_only_azures_header_makes_a_newline_of_backslash_n(pairs):
     assert pairs("Question\tAnswer\nA?\tone\\ntwo\n", "kb.tsv") == [("A?", "one\ntwo")]
     assert pairs("question,answer\nA?,one\\ntwo\n") == [("A?", "one\\ntwo")]

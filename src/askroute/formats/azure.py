@@ -25,7 +25,7 @@ _SAVED_BY_SPREADSHEET = re.compile(r'"(?=.*(?:,|""))((?:[^"]|"")*+)"')
 
 def has_bare_quotes(header: Sequence[str]) -> bool:
     """Whether a TSV's first line is that of an export, which quotes nothing."""
-    return len(header) > 3 and _is_export(header)
+    return len(header) > 3 and _is_export(header) and not header[0].startswith('"')
 
 
 def split_line(line: str) -> list[str]:
