@@ -36,11 +36,14 @@ function markShared(stored, asked) {
   return words(stored).map((part, at) => (at % 2 && shared.has(stem(part)) ? h("mark", {}, part) : part));
 }
 
+/** An estimate is never shown as a certainty. */
+const chance = (share) => (share < 0.995 ? percent(share) : ">99%");
+
 const measure = (label, share, detail) =>
   h(
     ".stack.tight",
     {},
-    h(".row.apart", {}, h("span.muted.small", {}, label), h("strong", {}, percent(share))),
+    h(".row.apart", {}, h("span.muted.small", {}, label), h("strong", {}, chance(share))),
     bar(share, label),
     detail && h("p", {}, detail),
   );

@@ -70,7 +70,7 @@ function importer(file) {
         .map((name) => h("option", { value: name, selected: name === chosen }, name));
       show(
         selects[at],
-        h("option", { value: "" }, found && !chosen ? `${found} (found)` : "Automatic"),
+        h("option", { value: "" }, found && !chosen ? `✓ ${found}` : "Automatic"),
         options,
       );
     });
