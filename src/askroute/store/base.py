@@ -64,7 +64,7 @@ class Store(ABC):
         if version != FORMAT_VERSION:
             raise ArchiveError(
                 f"{self.location} has archive format {version}, and this askroute reads format "
-                f"{FORMAT_VERSION}. A newer format needs a newer askroute: pip install --upgrade askroute"
+                f"{FORMAT_VERSION}. A newer format needs a newer askroute."
             )
 
     def read(self) -> AbstractContextManager[Transaction]:

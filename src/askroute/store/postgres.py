@@ -187,9 +187,8 @@ class PostgresStore(Store):
                     """CREATE TABLE askroute_files
                     (hash TEXT, part INTEGER, data BYTEA, PRIMARY KEY (hash, part))"""
                 )
-                sql.run(
-                    "ALTER TABLE askroute_files ALTER data SET STORAGE EXTERNAL"
-                )  # weights do not compress
+                # Weights do not compress.
+                sql.run("ALTER TABLE askroute_files ALTER data SET STORAGE EXTERNAL")
         # Outside the write lock, so that edits go on during the upload.
         with self._connection() as connection, connection.transaction():
             sql = _Postgres(connection)
