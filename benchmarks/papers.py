@@ -2,9 +2,8 @@
 
 import argparse
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from statistics import mean
 from typing import Any
 
 from askroute.engine import fit
@@ -17,7 +16,6 @@ from benchmarks.report import Cell, machine, options, publish
 MATCHING_SETS = ("clinc150", "ko_parakqc", "ko_chatbot")
 MATCHERS = ("tfidf", "word2vec", "doc2vec", "glove", "sentence", "tfidf+word2vec")
 CLASSIFIERS = ("svm", "lstm-cnn", "glove-lstm", "transformer", "electra-glove-lstm")
-TREC_LEVELS = {"TREC-6": 1, "TREC-50": 2}
 DEPTHS = ("1", "10", "15")
 
 Table = tuple[list[str], list[list[Cell]]]
@@ -44,39 +42,42 @@ class Run:
                 raise SystemExit(result.error)
         return results
 
-    def on_trec(self, suite: str, method: str, levels: int, **settings: Any) -> list[tuple[Result, ...]]:
-        """Each of the suite's systems, once a seed."""
-        settings |= {"checkpoint": self.args.checkpoint, "vectors": self.args.vectors}
-        runs = [self.suite(suite, "trec", method, levels, seed=n, **settings) for n in range(self.args.seeds)]
-        return list(zip(*runs, strict=True))
+    def on_trec(self, suite: str, method: str, **settings: Any) -> list[Result]:
+        """One fit to the 50 classes is scored on both levels."""
+        pretrained = {"checkpoint": self.args.checkpoint, "vectors": self.args.vectors}
+        return self.suite(suite, "trec", method, None, **pretrained, **settings)
 
     def classifiers(self) -> Table:
         rows: list[list[Cell]] = []
-        for task, levels in TREC_LEVELS.items():
-            for method in self.args.methods or CLASSIFIERS:
-                [runs] = self.on_trec("classifiers", method, levels)
-                tests = [run.category[-1] for run in runs]
-                accuracies = [100 * test["accuracy"] for test in tests]
-                rows.append(
-                    [
-                        task,
-                        f"`{method}`",
-                        percent(run.train_category[-1]["accuracy"] for run in runs),
-                        f"{mean(accuracies):.1f} ({min(accuracies):.1f}–{max(accuracies):.1f})",
-                        *(percent(test[name] for test in tests) for name in ("precision", "recall", "f1")),
-                        f"{mean(test['mse'] for test in tests):.2f}",
-                    ]
-                )
-        return ["Task", "Classifier", "Train accuracy", "Accuracy", "Precision", "Recall", "F1", "MSE"], rows
+        for method in self.args.methods or CLASSIFIERS:
+            [result] = self.on_trec("classifiers", method)
+            train, (coarse, fine) = result.train_category[0], result.category
+            shares = [
+                train["accuracy"],
+                *(coarse[name] for name in ("accuracy", "precision", "recall", "f1")),
+            ]
+            mse = f"{coarse['mse']:.2f}"
+            rows.append([f"`{method}`", *(100 * share for share in shares), mse, 100 * fine["accuracy"]])
+        return [
+            "Classifier",
+            "Train accuracy",
+            "Accuracy",
+            "Precision",
+            "Recall",
+            "F1",
+            "MSE",
+            "TREC-50",
+        ], rows
 
     def augmentation(self) -> Table:
         rows: list[list[Cell]] = []
         for method in self.args.methods or CLASSIFIERS:
             # Topping 50 classes up to the largest would make nine rows in ten artificial.
-            systems = self.on_trec("augmentation", method, 1)
-            systems += self.on_trec("augmentation", method, 2, augment_to=100)
-            rows.append([f"`{method}`", *(percent(r.category[-1]["f1"] for r in runs) for runs in systems)])
-        columns = [f"{task}, {name}" for task in TREC_LEVELS for name in ("none", "EDA", "WDA")]
+            results = self.on_trec("augmentation", method, augment_to=100)
+            rows.append(
+                [f"`{method}`", *(100 * r.category[level]["f1"] for level in (0, 1) for r in results)]
+            )
+        columns = [f"{task}, {name}" for task in ("TREC-6", "TREC-50") for name in ("none", "EDA", "WDA")]
         return ["Classifier", *columns], rows
 
     def matchers(self) -> Table:
@@ -100,7 +101,7 @@ class Run:
         for name in self.args.sets:
             for method in self.args.methods or ("tfidf", "word2vec", "tfidf+word2vec"):
                 for result in self.suite("routing", name, method, 1):
-                    routed, spent = percent([result.category[0]["accuracy"]]), result.ask_seconds or 0
+                    routed, spent = 100 * result.category[0]["accuracy"], result.ask_seconds or 0
                     way = result.variant["routing"]
                     rows.append([name, f"`{method}`", way, *hits(result), routed, f"{1000 * spent:.2f}"])
         return ["Set", "Matcher", "Routing", *(f"hit@{k}" for k in DEPTHS), "Category", "CPU ms"], rows
@@ -116,10 +117,6 @@ class Run:
             model.ask_many(questions)
             rows.append([way, len(questions) / (time.process_time() - start)])
         return ["Routing", "Questions a CPU second"], rows
-
-
-def percent(shares: Iterable[float]) -> float:
-    return 100 * mean(shares)
 
 
 def hits(result: Result) -> Sequence[float]:
@@ -138,7 +135,6 @@ def main() -> None:
     parser.add_argument("table", choices=TABLES)
     parser.add_argument("--sets", nargs="+", default=MATCHING_SETS, help="for matchers and routing")
     parser.add_argument("--methods", nargs="+", help="only these classifiers or matchers")
-    parser.add_argument("--seeds", type=int, default=3, help="how many fits of a classifier to average")
     parser.add_argument("--checkpoint", help="a transformer, in place of each classifier's own")
     parser.add_argument("--vectors", help="a GloVe file, in place of Stanford's from the hub")
     args = parser.parse_args()
