@@ -36,7 +36,7 @@ def english(entries):
 
 @pytest.fixture(scope="module")
 def korean(phrasings):
-    stored = helpdesk("ko", phrasings, without=("refund_method",))
+    stored = helpdesk("ko", phrasings, without=("refund_method", *CLASHING))
     return fitted([*stored, entry("배송 조회", "track_parcel", "배송/조회")])
 
 
@@ -50,6 +50,18 @@ def test_an_unrelated_question_is_unknown(english, question):
 )
 def test_a_swapped_key_word_or_a_negation_is_not_answered(english, question):
     assert ask(english, question).decision != "answer"
+
+
+@pytest.mark.parametrize(
+    "question", ["반려동물 정책이 어떻게 되나요?", "비트코인으로 결제할 수 있나요?", "인증번호를 못 받았어요"]
+)
+def test_nor_are_they_in_korean(korean, question):
+    added = [
+        entry("환불 정책이 어떻게 되나요?", "policy", "반품/규정", "30일 안에 됩니다."),
+        entry("페이팔로 결제할 수 있나요?", "paypal", "결제/수단", "네."),
+        entry("인증번호를 받았어요", "got_code", "계정/로그인", "입력하세요."),
+    ]
+    assert ask(korean.edited(added), question).decision != "answer"
 
 
 def test_a_stored_question_gets_its_own_answer(english, entries):

@@ -27,14 +27,16 @@ def small():
 
 
 def test_an_answer_in_the_askers_language_comes_first_and_its_translation_is_no_rival():
-    pairs = [
-        ("How do I reset my password?", "Use the reset link.", "비밀번호를 재설정하려면 어떻게 하나요?", "재설정 링크를 사용하세요."),
-        ("When will I get my refund?", "In five days.", "환불은 언제 받을 수 있나요?", "5일 안에 받습니다."),
-        ("How much is shipping?", "Shipping is free.", "배송비는 얼마인가요?", "배송은 무료입니다."),
-        ("What are your opening hours?", "From nine to six.", "영업 시간이 어떻게 되나요?", "9시부터 6시까지입니다."),
-    ]  # fmt: skip
-    english = [entry(pair[0], f"en{number}", answer=pair[1]) for number, pair in enumerate(pairs)]
-    korean = [entry(pair[2], f"ko{number}", answer=pair[3]) for number, pair in enumerate(pairs)]
+    english = [
+        entry("How do I reset my password?", "en0", answer="Use the reset link."),
+        entry("When will I get my refund?", "en1", answer="In five days."),
+        entry("How much is shipping?", "en2", answer="Shipping is free."),
+    ]
+    korean = [
+        entry("비밀번호를 재설정하려면 어떻게 하나요?", "ko0", answer="재설정 링크를 사용하세요."),
+        entry("환불은 언제 받을 수 있나요?", "ko1", answer="5일 안에 받습니다."),
+        entry("배송비는 얼마인가요?", "ko2", answer="배송은 무료입니다."),
+    ]
     replies = fitted(english + korean).ask_many(
         ["how can I reset my password", "비밀번호 재설정은 어떻게 하나요"]
     )

@@ -127,7 +127,7 @@ class Calibrator:
         # Where they reach far past what is usual, the prior's confidence does not suit this archive.
         excess = max(0, threshold - usual - 1)
         first = [*prior.first[:-1], float(prior.first[-1] - excess)]
-        return replace(prior, first=first, threshold=float(sigmoid(threshold - excess)))
+        return replace(prior, first=first, threshold=float(sigmoid(np.array(threshold - excess))))
 
 
 def _log_odds(probability: float) -> float:

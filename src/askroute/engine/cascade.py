@@ -47,7 +47,8 @@ class Cascade:
         batch = Batch([gist(text) for text in texts])
         verbatim = self._verbatim(texts, scope)
         staged = self.first is not None and scope is self.whole and worded is None
-        rankings = self._first(batch, top, verbatim) if staged else [None] * len(batch)
+        unsettled: list[Ranking | None] = [None] * len(batch)
+        rankings = self._first(batch, top, verbatim) if staged else unsettled
         if left := [question for question, ranking in enumerate(rankings) if ranking is None]:
             matcher_batch = Batch([gist(worded[question]) for question in left]) if worded else None
             batch = batch.take(np.array(left))
@@ -169,6 +170,6 @@ class Cascade:
 
 
 def _put_first(categories: Ints, matches: Matches, chances: Floats) -> None:
-    """In a plain classifier the confidence is that of the chosen category, which need not have scored best."""
+    """In a plain classifier the confidence is the chosen category's, which need not have scored best."""
     other = np.flatnonzero(matches.answers[:, 0] != categories)
     chances[other, 0] = (chances[other] * (matches.answers[other] == categories[other, None])).sum(axis=1)

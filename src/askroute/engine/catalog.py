@@ -166,7 +166,7 @@ class Catalog:
     def load(cls, folder: Path) -> Self:
         saved = load_json(folder / "categories.json")
         columns: list[Any] = [
-            column.type.load(folder / column.name)  # type: ignore[union-attr]
+            column.type.load(folder / column.name)
             if column.type in (Strings, HashIndex)
             else load_array(folder, column.name)
             for column in fields(cls)[2:]

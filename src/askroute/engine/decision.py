@@ -75,9 +75,8 @@ class Decider:
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> Self:
-        return cls(
-            **saved | {"stages": {name: Calibration(**stage) for name, stage in saved["stages"].items()}}
-        )
+        stages = {name: Calibration(**stage) for name, stage in saved["stages"].items()}
+        return cls(stages, saved["gate"], saved["category"], saved["estimate"])
 
 
 def decide(chances: Sequence[float], threshold: float) -> tuple[Decision, int]:

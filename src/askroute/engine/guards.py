@@ -17,6 +17,8 @@ wouldn't shouldn't
 _ASKING = word_set("how what when where which who why can 어떻게 어디 어디서 언제 왜 무엇 뭐 방법")
 _FILLERS = DEFAULT_STOP_WORDS | _ASKING | _NEGATIONS
 _ALIKE_IN_SPELLING, _ALIKE_IN_MEANING = 0.7, 0.6
+_ALIKE_IN_KOREAN = 0.75
+"""The multilingual encoder gives even unrelated Korean nouns a cosine of up to about 0.7."""
 
 
 def is_negated(sentence: Iterable[str]) -> bool:
@@ -49,7 +51,8 @@ def reverses(
     if encoder is None:
         return True
     vectors = encoder.encode([*new, *lost])
-    return bool((vectors[: len(new)] @ vectors[len(new) :].T).max() < _ALIKE_IN_MEANING)
+    alike = _ALIKE_IN_KOREAN if is_korean(question) else _ALIKE_IN_MEANING
+    return bool((vectors[: len(new)] @ vectors[len(new) :].T).max() < alike)
 
 
 def _same_but_for_negation(asked: set[str], stored: set[str], question: str, matched: str) -> bool:

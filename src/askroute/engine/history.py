@@ -135,7 +135,7 @@ def _spread(anchors: Floats, labels: Ints, vectors: Floats) -> tuple[Ints, Float
 def _by_reply(
     replies: list[str | None], answers: list[str], found: Ints, encoder: Encoder
 ) -> tuple[Ints, Floats]:
-    """The answer that each reply all but repeats, or -1; and how well the reply agrees with the one `found`."""
+    """The answer that each reply all but repeats, or -1; and how well it agrees with the one `found`."""
     named, agreement = np.full(len(replies), -1), np.ones(len(replies))
     has_text = np.array([bool(answer) for answer in answers])
     replied = np.flatnonzero([bool(reply) for reply in replies])
@@ -153,7 +153,7 @@ def _by_reply(
     named[replied] = np.where(
         similarity >= _REPLY_AGREES, np.where(own >= similarity - 0.02, found[replied], best), -1
     )
-    # "Done, thanks for waiting" resembles no answer. Only a reply that is more like another one tells against.
+    # "Done, thanks for waiting" resembles no answer. Only a reply more like another one tells against.
     agreement[replied] = np.where(has_text[found[replied]] & (similarity >= 0.5), own, 1)
     return named, agreement
 

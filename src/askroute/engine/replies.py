@@ -27,8 +27,8 @@ class Ranking:
     doubted: bool = False
 
 
-def with_verbatim(ranking: Ranking, rows: Sequence[int], scope: Scope) -> Ranking:
-    """The ranking with rows that have the question's own words put first. Their labels share the certainty."""
+def with_verbatim(ranking: Ranking, rows: Sequence[int], scope: Scope) -> None:
+    """Put first the rows that have the question's own words. Their labels share the certainty."""
     by_label = {int(scope.labels[row]): row for row in reversed(rows)}
     by_label.pop(-1, None)
     leading = [by_label[label] for label in sorted(by_label)]
@@ -41,7 +41,6 @@ def with_verbatim(ranking: Ranking, rows: Sequence[int], scope: Scope) -> Rankin
         ranking.chances = [1 / len(leading)] * len(leading) + [
             1e-3 * 0.9**place for place in range(len(rest))
         ]
-    return ranking
 
 
 def reply(question: str, ranking: Ranking, scope: Scope, top: int) -> Reply:

@@ -17,7 +17,7 @@ _RERANKED = 10
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Stored rows asked as if new. With `answers` their answers are hidden too, which makes them unanswerable."""
+    """Stored rows asked as if new. `answers` hides their answers too, which makes them unanswerable."""
 
     rows: Ints
     answers: bool = False
@@ -45,7 +45,7 @@ class Router:
         held_out: HeldOut | None = None,
         worded: Batch | None = None,
     ) -> Matches:
-        """At least `top` answers, with category scores. `worded` is the batch as the matcher should read it."""
+        """At least `top` answers, with category scores. `worded` is the batch as the matcher reads it."""
         probabilities = self._probabilities(batch, scope)
         if self.matcher is None:
             assert probabilities is not None

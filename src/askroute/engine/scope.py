@@ -76,7 +76,7 @@ class Scope:
         return within
 
     def search(self, top: int, route: Category | None = None, fitted_rows: int = 0) -> Search:
-        """A route holds its category, and the rows that no classifier could lead to: new or uncategorised ones."""
+        """A route holds its category, and the rows that no classifier leads to: new or uncategorised."""
         if (search := self._searches.get((top, route))) is None:
             labels, categories = self.labels, self.categories
             if route is not None:
@@ -114,9 +114,9 @@ class Scope:
 
     @cached_property
     def _levels(self) -> list[tuple[Ints, Ints, Ints]]:
-        """For each level but the last: each category's branch, the categories by branch, and where each starts."""
+        """For each upper level: each category's branch, the categories by branch, and where each starts."""
         paths = self.catalog.categories
-        levels = []
+        levels: list[tuple[Ints, Ints, Ints]] = []
         for depth in range(1, max(map(len, paths), default=0)):
             numbers: dict[Category, int] = {}
             branches = np.array([numbers.setdefault(path[:depth], len(numbers)) for path in paths])
@@ -125,7 +125,7 @@ class Scope:
         return levels
 
     def choose_categories(self, scores: Floats | None, questions: int) -> tuple[Ints, Floats]:
-        """Each question's category, level by level from summed scores; and its score beside the best other's."""
+        """Each question's category, level by level from summed scores; its score, and the best other."""
         allowed = self.category_rows[:-1] >= 0
         if scores is None or not allowed.any():
             return np.full(questions, -1), np.zeros((questions, 2))

@@ -1,4 +1,4 @@
-"""Answers that say the same: near copies, and translations. They share a label, so that they do not compete."""
+"""Answers that say the same: near copies, and translations. They share a label, so as not to compete."""
 
 import re
 from difflib import SequenceMatcher

@@ -1,10 +1,10 @@
-"""Scores answers and categories by kernel ridge regression: over all rows, or over a question's neighbours."""
+"""Scores answers and categories by kernel ridge regression, over all rows or a question's neighbours."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -267,7 +267,7 @@ class KernelMatcher:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        arrays = {name: load_array(folder, name) for name in _ARRAYS}
+        arrays: dict[str, Any] = {name: load_array(folder, name) for name in _ARRAYS}
         narrowing = _narrowing().load(folder / "narrowing") if (folder / "narrowing").exists() else None
         return cls(Space.load(folder / "space"), narrowing=narrowing, **arrays)
 
@@ -293,4 +293,4 @@ def _solve(space: Space) -> Ridge:
 
 
 def _sums(labels: Ints, weights: Floats, count: int) -> Floats:
-    return np.bincount(labels + 1, weights, count + 1)[1:]
+    return np.bincount(labels + 1, weights, count + 1)[1:].astype(np.float32)
