@@ -14,18 +14,22 @@ from benchmarks.timing import run_python
 
 
 def measure(train: Path, questions: Path, archive: Path, *ray: str) -> tuple[float, float, list[list[str]]]:
-    """The seconds of both whole commands, and each question's decision and answers."""
+    """The seconds of both whole commands, and each question's decision, category and answers."""
     shutil.rmtree(archive, ignore_errors=True)
     building = run_python("-m", "askroute", "build", train, "-o", archive, *ray)[1]
     output, asking = run_python("-m", "askroute", "ask", archive, "--file", questions, "--json", *ray)
     replies = map(json.loads, output.splitlines())
-    return building, asking, [[r["decision"], *(answer["id"] for answer in r["answers"])] for r in replies]
+    return (
+        building,
+        asking,
+        [[r["decision"], r["category"], *(answer["id"] for answer in r["answers"])] for r in replies],
+    )
 
 
 def main() -> None:
     parser = options(__doc__)
-    parser.add_argument("--set", default="banking77", help="the data set to build")
-    parser.add_argument("--questions", type=int, default=40_000, help="how many of `scale` to ask")
+    parser.add_argument("--set", default="trec", help="the data set to build")
+    parser.add_argument("--questions", type=int, default=8192, help="how many of `scale` to ask")
     arguments = parser.parse_args()
     arguments.work.mkdir(parents=True, exist_ok=True)
     asked = questions_of(read_rows(arguments.data / "scale" / "questions.csv"))[: arguments.questions]

@@ -17,6 +17,8 @@ from benchmarks.report import Cell, machine, note, options, publish, ratio
 from benchmarks.serving_soak import SOAK_HEADER, soak
 
 _KEY = secrets.token_urlsafe()
+_PEER_QUESTIONS = 500
+"""The peers are slow, and their rate has settled by then."""
 _HEADER = (
     *("Server", "Requests/s", "Against the faster peer", "Alone, p50 ms", "Loaded, p50 ms", "Loaded, p99 ms"),
     *("CPU ms a request", "Memory, MB", "Failed"),
@@ -43,7 +45,7 @@ def _measure(server: Server, questions: Sequence[str], connections: int) -> tupl
 def compare(
     folder: Path, archive: Path, questions: Sequence[str], connections: int, workers: int
 ) -> list[list[Cell]]:
-    peer = ["-m", "benchmarks.serving_peer", str(folder)]
+    peer = ["-m", "benchmarks.serving_peer", str(folder), str(archive.with_name("peer.npy"))]
     servers = {
         "FastAPI + sentence-transformers, `def`": started([*peer, "--threaded"]),
         "FastAPI + sentence-transformers, `async def`": started(peer),
@@ -53,7 +55,8 @@ def compare(
     for name, starting in servers.items():
         note(name)
         with starting as server:
-            results[name] = _measure(server, questions, connections)
+            asked = questions[:_PEER_QUESTIONS] if name.startswith("FastAPI") else questions
+            results[name] = _measure(server, asked, connections)
     best_peer = max(rate for name, (rate, _) in results.items() if name.startswith("FastAPI"))
     return [[name, rate, ratio(rate, best_peer), *cells] for name, (rate, cells) in results.items()]
 
@@ -79,9 +82,8 @@ def main() -> None:
             publish("soak", SOAK_HEADER, rows, given.write, f"{outcome} {setting}")
         else:
             rows = compare(folder, archive, questions, given.connections, given.workers)
-            publish(
-                "serving", _HEADER, rows, given.write, f"{len(questions):,} distinct questions of {setting}"
-            )
+            counts = f"{len(questions):,} distinct questions (for a peer, the first {_PEER_QUESTIONS})"
+            publish("serving", _HEADER, rows, given.write, f"{counts} of {setting}")
 
 
 if __name__ == "__main__":

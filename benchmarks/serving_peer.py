@@ -19,9 +19,11 @@ class Ask(BaseModel):
     top: int = 3
 
 
-def create_app(data: DataSet, *, threaded: bool) -> FastAPI:
+def create_app(data: DataSet, vectors: Path, *, threaded: bool) -> FastAPI:
     model = SentenceTransformer(data.encoder, device="cpu")
-    stored = model.encode(questions_of(data.train), normalize_embeddings=True)
+    if not vectors.exists():
+        np.save(vectors, model.encode(questions_of(data.train), normalize_embeddings=True))
+    stored = np.load(vectors)
 
     def ask(body: Ask) -> dict[str, Any]:
         scores = stored @ model.encode(body.question, normalize_embeddings=True)
@@ -40,8 +42,9 @@ def create_app(data: DataSet, *, threaded: bool) -> FastAPI:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
+    parser.add_argument("vectors", type=Path, help="A .npy file that keeps the stored questions' vectors.")
     parser.add_argument("--port", type=int, required=True)
     parser.add_argument("--threaded", action="store_true", help="Answer on FastAPI's thread pool.")
     options = parser.parse_args()
-    app = create_app(DataSet.read(options.data), threaded=options.threaded)
+    app = create_app(DataSet.read(options.data), options.vectors, threaded=options.threaded)
     uvicorn.run(app, host=HOST, port=options.port, log_level="warning")
