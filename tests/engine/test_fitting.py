@@ -1,9 +1,12 @@
 """What fitting learns beyond the entries' own labels: translations, traffic, tickets and a tuned encoder."""
 
+from dataclasses import replace
+
 import pytest
-from faqs import ask, entry, first_ids, fitted, helpdesk, share_right
+from faqs import ask, entry, first_ids, fitted, helpdesk, services, share_right
 
 from askroute.encoder import Encoder
+from askroute.errors import InputError
 from askroute.records import LabelledQuestion, Ticket
 
 
@@ -105,3 +108,18 @@ def test_effort_best_keeps_a_tuned_encoder_only_if_it_gains():
     assert report["questions"] >= 30
     assert report["kept"] == (report["after"] > report["before"])
     assert ask(model, "I can't remember my password").answers[0].id == "reset_password"
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_an_archive_of_three_labels_does_not_answer_everything(plain):
+    kept = ("cancel newspaper", "renew insurance", "move gym pass")
+    stored, new = ([item for item in entries if item.answer_id in kept] for entries in services())
+    model = fitted([replace(item, answer_id=None) for item in stored] if plain else stored)
+    strangers = model.ask_many(["How tall is a giraffe?", "Can I pay by card?", "Where is the station?"])
+    assert {reply.decision for reply in strangers} == {"unknown"}
+    assert {reply.decision for reply in model.ask_many([item.question for item in new])} == {"answer"}
+
+
+def test_augmenting_without_categories_is_refused():
+    with pytest.raises(InputError, match="no question has a category"):
+        fitted([entry("Where is it?", "where")], augment=("wda",))

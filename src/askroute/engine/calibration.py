@@ -13,6 +13,7 @@ from askroute.learning.logistic import fit_logistic, sigmoid
 
 _PULL = 0.05
 _LEAST_THRESHOLD = 0.5
+_STANDARD_ERRORS = 0.7
 LEAST_ANSWERABLE, _LEAST_REAL = 60, 30
 _NEAR_COPY = 0.93
 """A hidden question this like another stored one is not really unanswerable."""
@@ -106,7 +107,10 @@ class Calibrator:
         order = np.argsort(-confidences, kind="stable")
         # A few hundred outcomes are noisy, and their probabilities smooth but trusting, so both have a say.
         gains = (outcomes.weights * ((right + confidences) / 2 - self.precision))[order]
-        enough = np.flatnonzero(gains.cumsum() >= min(0.5, 10 * (1 - self.precision)))
+        # The last point at which a sample reaches the target is a lucky one, so real questions must clear it.
+        noise = np.sqrt(self.precision * (1 - self.precision) * outcomes.real[order].cumsum())
+        margin = np.maximum(min(0.5, 10 * (1 - self.precision)), _STANDARD_ERRORS * noise)
+        enough = np.flatnonzero(gains.cumsum() >= margin)
         threshold = confidences[order][enough[-1]] if len(enough) else self.precision
         if self.most_coverage < 1 and not outcomes.real.any():
             threshold = max(threshold, np.quantile(confidences[outcomes.answerable], 1 - self.most_coverage))
