@@ -23,6 +23,7 @@ from askroute.encoder.pooling import DENSE_ACTIVATIONS, LEADING_TOKENS, POOLINGS
 from askroute.encoder.runtime import on_cores, open_session
 from askroute.encoder.unigram import PieceTable
 from askroute.errors import InputError, ModelError
+from askroute.text.gist import without_middle
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -222,8 +223,7 @@ class Encoder:
         """Row numbers and token ids. A batch's texts are equally long, so nothing is padded or masked."""
         groups: defaultdict[int, dict[int, list[int]]] = defaultdict(dict)
         for row, ids in enumerate(self._token_ids(texts), first_row):
-            if len(ids) > limit:  # people state their question first or last
-                ids = ids[: limit - limit // 2] + ids[-(limit // 2) :]
+            ids = without_middle(ids, limit)
             groups[len(ids)][row] = ids
         # Longest first, so that the cores finish together.
         for length, group in sorted(groups.items(), reverse=True):

@@ -1,9 +1,12 @@
 """The part of a long, chatty message that asks something."""
 
 import re
+from typing import TypeVar
 
 from askroute.text.stop_words import DEFAULT_STOP_WORDS
 from askroute.text.words import word_set, words
+
+T = TypeVar("T")
 
 _SHORT, _LONG = 120, 1000
 _SENTENCE_END = re.compile(r"(?<=[.?!]) ")
@@ -16,6 +19,11 @@ sincerely cheers look looking forward hearing from soon reply again greetings
 안녕 안녕하세요 감사 고맙 수고 많 죄송 실례 부탁 드립니다 드려요 드리 문의 질문 답변 좋 하루 오늘 보내
 잘 항상 미리 바랍니다 고생 십니다 으십니다 십시오 담당자 님 빠른 늘 정말
 """)
+
+
+def without_middle(items: list[T], limit: int) -> list[T]:
+    """At most `limit` items, from the two ends: people state their question first or last."""
+    return items if len(items) <= limit else items[: limit - limit // 2] + items[-(limit // 2) :]
 
 
 def gist(text: str) -> str:

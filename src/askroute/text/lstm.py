@@ -3,14 +3,13 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from askroute.arrays import Floats, load_array, save_arrays
+from askroute.text.gist import without_middle
 from askroute.text.vocabulary import Documents, Vocabulary
-
-T = TypeVar("T")
 
 UNKNOWN = 1
 RESERVED = ("<padding>", "<unknown>")
@@ -18,11 +17,6 @@ RESERVED = ("<padding>", "<unknown>")
 CONVOLUTION_SPAN = 3
 _MOST_WORDS = 128
 _WORDS_AT_ONCE = 4096
-
-
-def without_middle(items: list[T], limit: int) -> list[T]:
-    """At most `limit` items, from the two ends: people state their question first or last."""
-    return items if len(items) <= limit else items[: limit - limit // 2] + items[-(limit // 2) :]
 
 
 def word_numbers(vocabulary: Vocabulary, documents: Documents) -> list[list[int]]:

@@ -18,7 +18,7 @@ from askroute.encoder import Encoder
 from askroute.encoder.checkpoint import resolve
 from askroute.encoder.sentence import read_sentence_settings
 from askroute.errors import ModelError
-from askroute.text.lstm import without_middle
+from askroute.text.gist import without_middle
 from askroute.training.loop import padded
 
 _MOST_TOKENS = 128
