@@ -96,7 +96,7 @@ def cli() -> None:
 
 def main() -> None:
     # Imports and entries make many objects and few cycles, and at exit nothing needs collecting.
-    gc.set_threshold(100_000)
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a narrow locale must not stop a Korean answer
