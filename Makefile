@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/base
 	$(BIN)/askroute demo
 
+# One thread a worker: threads that wait for a core spin, and would double the time.
 test: .venv/everything
-	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 lint: .venv/everything
 	$(BIN)/ruff check .

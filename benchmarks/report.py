@@ -32,7 +32,8 @@ def machine() -> str:
     info = Path("/proc/cpuinfo")
     found = re.search(r"model name\s*: (.*)", info.read_text(encoding="utf-8")) if info.is_file() else None
     processor = found[1] if found else platform.machine()
-    return f"{processor}, {usable_cores()} cores, Python {platform.python_version()}."
+    cores = usable_cores()
+    return f"{processor}, {cores} core{'s' * (cores > 1)}, Python {platform.python_version()}."
 
 
 def ratio(numerator: float | None, denominator: float | None) -> str | None:

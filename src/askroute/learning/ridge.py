@@ -47,9 +47,8 @@ def _regularised(gram: Floats) -> Floats:
 
 def neighbour_weights(gram: Floats, similarities: Floats) -> Floats:
     """How much each of a question's neighbours speaks for its label. `gram` is overwritten."""
-    from scipy.linalg import lapack
-
-    return lapack.sposv(_regularised(gram), kernel(similarities), lower=1, overwrite_a=1)[1]
+    # Not scipy's Cholesky: its BLAS has threads of its own, which fight numpy's when calls alternate.
+    return np.linalg.solve(_regularised(gram), kernel(similarities))
 
 
 class Ridge:

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from typing import Any
 
 from askroute import errors
+from askroute.encoder.runtime import usable_cores
 from askroute.errors import AskrouteError, UnavailableError
 
 MAX_CHILDREN = 4
@@ -28,6 +30,8 @@ class Jobs:
             [sys.executable, "-P", "-m", "askroute.server.tasks"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            # On a busy server, a thread for every core would spend its time spinning for the others.
+            env=os.environ | {"OMP_NUM_THREADS": str(max(1, usable_cores() // 2))},
         )
         self._children.add(child)
         try:

@@ -157,7 +157,7 @@ def _outcome(task: str, location: str, arguments: dict[str, Any]) -> str:
 if __name__ == "__main__":
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches us too, but the server decides when we end.
     if hasattr(os, "nice"):
-        os.nice(10)
+        os.nice(5)
     with redirect_stdout(sys.stderr):
         report = _outcome(*json.load(sys.stdin))
     sys.stdout.write(report)
