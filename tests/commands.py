@@ -15,8 +15,7 @@ ASKROUTE = [sys.executable, "-m", "askroute"]
 
 def run(*arguments, status=0, stdin=None):
     """A traceback fails the test, and so does any other exit status."""
-    runner = CliRunner(env={"COLUMNS": None})  # xdist sets a width, at which lines would wrap
-    result = runner.invoke(cli, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+    result = CliRunner().invoke(cli, list(map(str, arguments)), input=stdin, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
 

@@ -26,3 +26,9 @@ def faq_archive(faq_rows, tmp_path_factory):
 def archive_path(faq_archive, tmp_path):
     """A copy of `faq_archive` that a test may change."""
     return shutil.copytree(faq_archive, tmp_path / "faq.askroute")
+
+
+@pytest.fixture(autouse=True)
+def no_terminal_width(monkeypatch):
+    """xdist sets one, at which the commands would wrap their lines."""
+    monkeypatch.delenv("COLUMNS", raising=False)
