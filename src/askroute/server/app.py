@@ -14,6 +14,7 @@ from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
+from threadpoolctl import threadpool_limits
 
 from askroute.errors import AskrouteError
 from askroute.server import asking, editing, operating, reviewing, transfer
@@ -61,6 +62,8 @@ def create_app(config: ServerConfig) -> ASGIApp:
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[dict[str, Service]]:
+        # Its products are small, and idle BLAS threads spin on the cores that other requests need.
+        threadpool_limits(1, "blas")
         service = await asyncio.to_thread(Service, config, metrics)
         refitting = asyncio.create_task(service.keep_fitted()) if config.auto_refit else None
         try:
