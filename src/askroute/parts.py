@@ -117,9 +117,8 @@ class Search:
     @cached_property
     def powers(self) -> tuple[Floats | None, Floats | None]:
         """`evening_powers` for the answers, and for the categories."""
-        return evening_powers(self.answers), None if self.categories is None else evening_powers(
-            self.categories
-        )
+        categories = None if self.categories is None else evening_powers(self.categories)
+        return evening_powers(self.answers), categories
 
     @cached_property
     def sizes(self) -> Ints:

@@ -65,13 +65,9 @@ class Ngrams:
 
     def __init__(self, buckets: Ints, weights: Floats) -> None:
         self.buckets, self.weights = buckets, weights
-        self.seen = len(buckets)
-        """The columns before this one were seen in fitting."""
-        self.words, self.pairs = np.searchsorted(buckets, [_WORDS, _PAIRS]).tolist()
-        """Where the columns of words, and those of word pairs, begin."""
-        spare = np.arange(self.seen, len(weights), dtype=np.int32)
+        spare = np.arange(len(buckets), len(weights), dtype=np.int32)
         self._columns = np.tile(spare, BUCKETS // _SPARE_COLUMNS)
-        self._columns[buckets] = np.arange(self.seen)
+        self._columns[buckets] = np.arange(len(buckets))
 
     @classmethod
     def fit(cls, sentences: Sequence[Sequence[str]]) -> Self:
